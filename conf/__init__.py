@@ -1,0 +1,1 @@
+"""Defaults, typed settings, relation schemas and Spark settings."""

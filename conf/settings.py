@@ -1,0 +1,113 @@
+"""Typed settings: the defaults, overlaid by a file and by single assignments."""
+
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from .errors import UsageError
+from .text import read_text
+
+
+@dataclass(frozen=True)
+class ReadSettings:
+    text_column: str
+    id_column: str
+    title_column: str
+    max_document_mb: int
+    max_record_mb: int
+    english_only: bool
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    floor: float
+    gpu_batch_tokens: int
+
+
+@dataclass(frozen=True)
+class GraphSettings:
+    min_confidence: float
+    base_iri: str
+
+
+@dataclass(frozen=True)
+class StoreSettings:
+    slice_mb: float
+    lease_seconds: int
+
+
+@dataclass(frozen=True)
+class SyncSettings:
+    batch_triples: int
+    retries: int
+    timeout_seconds: int
+
+
+@dataclass(frozen=True)
+class Settings:
+    read: ReadSettings
+    model: ModelSettings
+    graph: GraphSettings
+    store: StoreSettings
+    sync: SyncSettings
+    #: The dotted names that the user gave, which win over what a knowledge base remembers.
+    given: frozenset[str] = frozenset()
+
+
+_SECTIONS: dict[str, Any] = {field.name: field.type for field in fields(Settings) if field.name != "given"}
+_TYPES = {f"{name}.{field.name}": field.type for name, section in _SECTIONS.items() for field in fields(section)}
+_PROBABILITIES = {"model.floor", "graph.min_confidence"}
+_KINDS = {str: "text", bool: "true or false", int: "a whole number above 0", float: "a number above 0"}
+
+
+def load_settings(assignments: Iterable[str] = (), file: str | Path | None = None) -> Settings:
+    """Return the defaults, overlaid by a TOML `file` and then by `section.key=value` assignments."""
+    given = _read(Path(file)) if file else {}
+    given |= dict(map(_assignment, assignments))
+    values = _read(Path(__file__).with_name("defaults.toml")) | given
+    checked = {name: _checked(name, value) for name, value in values.items()}
+    sections = {
+        name: section(**{field.name: checked[f"{name}.{field.name}"] for field in fields(section)})
+        for name, section in _SECTIONS.items()
+    }
+    return Settings(**sections, given=frozenset(given))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        tables = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+    flat: dict[str, Any] = {}
+    for name, table in tables.items():
+        flat |= {f"{name}.{key}": value for key, value in table.items()} if isinstance(table, dict) else {name: table}
+    return flat
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    name, _, value = map(str.strip, text.partition("="))
+    if _TYPES.get(name) is str:
+        return name, value
+    try:
+        return name, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return name, value
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name not in _TYPES:
+        near = get_close_matches(name, _TYPES, n=1)
+        fix = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(_TYPES)}."
+        raise UsageError(f"Unknown setting {name}. {fix}")
+    kind = _TYPES[name]
+    if kind is float and type(value) is int:
+        value = float(value)
+    if name in _PROBABILITIES:
+        if type(value) is not float or not 0 <= value <= 1:
+            raise UsageError(f"{name} is {value!r}; give a number from 0 to 1.")
+    elif type(value) is not kind or (kind in (int, float) and not value > 0):
+        raise UsageError(f"{name} is {value!r}; give {_KINDS[kind]}.")
+    return value

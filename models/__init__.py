@@ -1,0 +1,1 @@
+"""Text and tensors, without Spark: extractors, training and scoring."""

@@ -1,0 +1,1 @@
+"""What a worker runs: plain functions over batches."""
