@@ -1,0 +1,108 @@
+"""Starting Spark with Delta and GraphFrames, under plain `python` and under `spark-submit` alike.
+
+Spark's private names for its JVM, its class loader and its Maven resolver are used here only.
+"""
+
+import os
+import shutil
+import sys
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from py4j.protocol import Py4JJavaError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkRuntimeError
+from pyspark.sql import SparkSession
+
+from ..conf.errors import UnreachableError, UsageError
+
+_CONF = Path(__file__).parents[1] / "conf"
+_SPARK = tomllib.loads((_CONF / "spark.toml").read_text("utf-8"))
+_JAVA_FIX = "Install Java 17 or later, and put it on PATH or set JAVA_HOME."
+
+
+def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None) -> SparkSession:
+    """Return a session that has what factmill needs. `conf` holds further Spark settings, which win."""
+    if active := SparkSession.getActiveSession():
+        return active
+    jvm = _start_jvm()
+    settings = SparkConf().setAll(list((conf or {}).items())).setIfMissing("spark.master", "local[*]")
+    master = settings.get("spark.master", "")
+    defaults = dict(_SPARK["everywhere"])
+    if master.startswith("local"):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        defaults |= _SPARK["local"] | {"spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1))}
+    for key, value in defaults.items():
+        settings.setIfMissing(key, value)
+    settings.set("spark.ui.showConsoleProgress", "false")  # Spark's launcher turns it on for plain `python`.
+    jars = [settings.get("spark.jars", ""), *_load_jars(jvm)]
+    settings.set("spark.jars", ",".join(filter(None, jars)))
+    return SparkSession.builder.appName(name).config(conf=settings).getOrCreate()
+
+
+def check_session(spark: SparkSession) -> None:
+    """Refuse a caller's session that lacks Delta."""
+    if "DeltaSparkSessionExtension" not in (spark.conf.get("spark.sql.extensions", None) or ""):
+        raise UsageError("This SparkSession lacks Delta Lake. Make it with factmill.pipelines.session.start_spark().")
+
+
+def check_java() -> None:
+    """Refuse to go on where Spark's launcher would find no Java."""
+    home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=str(Path(home, "bin")) if home else None):
+        raise UsageError(f"Spark needs Java, and there is none {f'in {home}' if home else 'on PATH'}. {_JAVA_FIX}")
+
+
+def cache_folder() -> Path:
+    """Return the local folder for what is downloaded or derived once."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "factmill"
+
+
+def _start_jvm() -> Any:
+    log = (_CONF / "log4j2.properties").as_uri()
+    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if not submitted:
+        check_java()
+        os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{1024 + 256 * (os.cpu_count() or 1)}m")
+        os.environ.setdefault("SPARK_SUBMIT_OPTS", f"-Dlog4j2.configurationFile={log} -XX:+UseParallelGC")
+    try:
+        SparkContext._ensure_initialized()
+    except PySparkRuntimeError as error:
+        raise UsageError(f"Java stopped before Spark had started. {_JAVA_FIX}") from error
+    jvm: Any = SparkContext._jvm
+    if submitted and jvm.org.apache.spark.internal.Logging.islog4j2DefaultConfigured():
+        jvm.org.apache.logging.log4j.core.config.Configurator.reconfigure(jvm.java.net.URI(log))
+    return jvm
+
+
+def _load_jars(jvm: Any) -> list[str]:
+    """Put the jars that Spark lacks on the driver's class path, and return their URLs for the executors."""
+    loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
+    urls = [_fetch_jar(jvm, jar["id"]).as_uri() for jar in _SPARK["jars"] if not loader.getResource(jar["probe"])]
+    for url in urls:
+        loader.addURL(jvm.java.net.URL(url))
+    return urls
+
+
+def _fetch_jar(jvm: Any, id: str) -> Path:
+    jar = cache_folder() / "jars" / f"{id.replace(':', '_')}.jar"
+    if jar.exists():
+        return jar
+    print(f"Fetching {id} (once)", file=sys.stderr)
+    submit = getattr(getattr(jvm, "org.apache.spark.deploy.SparkSubmit$"), "MODULE$")
+    report_to, stream = getattr(submit, "printStream_$eq"), submit.printStream()
+    report_to(jvm.java.io.PrintStream(jvm.java.io.ByteArrayOutputStream()))  # Ivy reports at length.
+    try:
+        uri = jvm.java.net.URI(f"ivy://{id}?transitive=false")
+        fetched = jvm.org.apache.spark.util.DependencyUtils.resolveMavenDependencies(uri).head()
+    except Py4JJavaError as error:
+        raise UnreachableError(
+            f"Cannot fetch {id} from Maven. Check the network, set spark.jars.repositories, or copy the jar to {jar}."
+        ) from error
+    finally:
+        report_to(stream)
+    jar.parent.mkdir(parents=True, exist_ok=True)
+    Path(shutil.copyfile(fetched, jar.with_suffix(f".{os.getpid()}"))).replace(jar)
+    return jar
