@@ -72,7 +72,7 @@ def _start_jvm() -> Any:
     except PySparkRuntimeError as error:
         raise UsageError(f"Java stopped before Spark had started. {_JAVA_FIX}") from error
     jvm: Any = SparkContext._jvm
-    if submitted and jvm.org.apache.spark.internal.Logging.islog4j2DefaultConfigured():
+    if submitted and not jvm.java.lang.ClassLoader.getSystemResource("log4j2.properties"):
         jvm.org.apache.logging.log4j.core.config.Configurator.reconfigure(jvm.java.net.URI(log))
     return jvm
 
