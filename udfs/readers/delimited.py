@@ -1,0 +1,117 @@
+"""CSV and TSV, with any usual separator and anything above the header."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from .columns import folded
+from .rows import Record, too_large
+from .streams import Stream
+
+
+class Header(NamedTuple):
+    """The best guess at a header is the greatest."""
+
+    #: How many of its cells are expected names.
+    known: int
+    #: How many cells are filled.
+    width: int
+    #: Minus the number of its last line.
+    earliness: int
+    cells: list[str]
+    separator: str
+
+
+def find_header(stream: Stream, names: Collection[str]) -> Header | None:
+    """Return the early row with the most of `names` in it, or else the first of the widest."""
+    wanted = set(map(folded, names))
+    csv.field_size_limit(max(csv.field_size_limit(), stream.limit))
+    guesses = []
+    for separator in ",;\t|":
+        reader = csv.reader(io.StringIO(stream.head_text, newline=""), delimiter=separator, skipinitialspace=True)
+        rows = ([cell.strip() for cell in cells] for cells in reader)
+        found: list[Header] = []
+        for cells in islice(filter(any, rows), 20):
+            known = len(wanted.intersection(folded(cell) for cell in cells if len(cell) < 80 and "\n" not in cell))
+            found.append(Header(known, sum(map(bool, cells)), -reader.line_num, cells, separator))
+        # A row of data may hold a name too, but then it comes after a row as wide as itself.
+        guesses += [row for at, row in enumerate(found) if _may_lead(row, found[:at])]
+    return max(guesses, key=lambda row: (row.known, row.width if row.known else 0, _tidy(row)), default=None)
+
+
+def _may_lead(row: Header, above: list[Header]) -> bool:
+    return all(other.width < row.width or other.known < row.known for other in above)
+
+
+def _tidy(row: Header) -> tuple[bool, int, int]:
+    """Rank rows by how much they look like a header: several short cells, early on."""
+    return row.width > 1 and all(len(cell) < 40 for cell in row.cells), row.earliness, row.width
+
+
+class _Lines:
+    """Numbered lines, of which those taken for a broken record can be put back."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._stream, self._lines = stream, enumerate(stream.lines(), 1)
+        self._again: deque[tuple[int, str | None]] = deque()
+        self._size = 0
+        self.taken: list[tuple[int, str | None]] = []
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        self.taken.append(self._again.popleft() if self._again else next(self._lines))
+        line = self.taken[-1][1]
+        self._size += len(line or "")
+        if line is None or self._size > self._stream.limit:
+            raise csv.Error(too_large(self._stream.limit))
+        return line
+
+    def begin_record(self) -> None:
+        self.taken, self._size = [], 0
+
+    def keep_first(self) -> None:
+        self._again.extendleft(reversed(self.taken[1:]))
+
+
+def read_delimited(stream: Stream, names: Collection[str]) -> Iterator[Record]:
+    """Yield the rows under the header. A row with a stray quote costs its own first line and no other."""
+    header = find_header(stream, names)
+    if header is None:
+        return
+    lines = _Lines(stream)
+    heading = [*islice(lines, -header.earliness)][-1]
+    padded = f"{header.separator} " in heading
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=padded, strict=True)
+    columns = _distinct(header.cells)
+    while True:
+        lines.begin_record()
+        problem = None
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            lines.keep_first()
+            cells = (lines.taken[0][1] or "").rstrip("\r\n").split("\t")
+            # TSV is often written with no quoting at all, and then a quote is part of the text.
+            if header.separator != "\t" or len(cells) != len(columns):
+                problem = str(error) if "limit" in str(error) else 'a quoted cell is not closed; double each " in it'
+        position = f"line {lines.taken[0][0]}"
+        if not problem and any(map(str.strip, cells[len(columns) :])):
+            problem = f"{len(cells)} cells under {len(columns)} columns; quote cells that hold {header.separator!r}"
+        if problem:
+            yield Record(position, {}, problem)
+        elif any(map(str.strip, cells)) and [cell.strip() for cell in cells] != header.cells:
+            cells += [""] * (len(columns) - len(cells))
+            yield Record(position, dict(zip(columns, cells, strict=False)))
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """Return the names up to the last, with underscores after repeats so that no column hides another."""
+    width = max(at for at, name in enumerate(names, 1) if name)
+    return [name + "_" * names[:at].count(name) for at, name in enumerate(names[:width])]

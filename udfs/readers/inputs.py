@@ -1,0 +1,102 @@
+"""From what the user typed to files, with their sources."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ...conf.errors import UsageError
+
+DELTA_LOG = "_delta_log"
+#: What Spark, Hadoop, Office and file managers leave beside documents. Other names that begin with `_` are read.
+_BOOKKEEPING = re.compile(
+    r"\..*|~\$.*|_SUCCESS|_temporary|_spark_metadata|_(common_)?metadata|_(started|committed)_(vacuum)?\d+"
+    r"|__MACOSX|Thumbs\.db|desktop\.ini|.*_\$folder\$",
+    re.DOTALL,
+)
+
+
+class InputFile(NamedTuple):
+    source: str
+    #: An absolute local path, or a URL.
+    path: str
+    #: The path relative to the input, which is the id of a file that is one document.
+    name: str
+    size: int = 0
+    #: The path is the folder of a Delta table.
+    delta: bool = False
+
+
+def is_url(path: str) -> bool:
+    """Return whether only a Hadoop file system can open this path."""
+    return bool(re.match(r"(?!file:)[a-zA-Z][\w+.-]+:/", path))
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Return whether a file or folder of this name is passed over when a folder is read."""
+    return bool(_BOOKKEEPING.fullmatch(name))
+
+
+def check_inputs(inputs: Sequence[str]) -> None:
+    """Refuse a local input that does not exist."""
+    for typed in map(str, inputs):
+        if typed != "-" and not is_url(typed):
+            _matches(typed)
+
+
+def list_local(typed: str, source: str | None = None) -> tuple[str, list[InputFile]]:
+    """Return the source and the files of one local file, folder or glob."""
+    resolved, root, matches = _matches(typed)
+    source = source or str(resolved)
+    prefix = len(str(root).rstrip(os.sep)) + 1
+    found = {path: (size, delta) for match in matches for path, size, delta in _walk(str(match), ())}
+    files = [InputFile(source, path, path[prefix:] or root.name, *found[path]) for path in sorted(found)]
+    return source, files
+
+
+def _matches(typed: str) -> tuple[Path, Path, Iterable[Path]]:
+    """Return an input's resolved form, the folder that names are relative to, and the paths that it matches."""
+    spellings = [typed]
+    if typed.startswith("file:"):
+        plain = re.sub(r"^file:(//(localhost)?)?", "", typed)
+        spellings = [plain, unquote(plain)]
+    for path in (Path(spelling).expanduser() for spelling in spellings if spelling):
+        if os.access(path, os.F_OK):  # A name with brackets is a name before it is a pattern.
+            path = path.absolute() if path.is_fifo() else path.resolve()
+            return path, path if path.is_dir() else path.parent, [path]
+        if glob.has_magic(str(path)):
+            fixed = [*takewhile(lambda folder: os.access(folder, os.F_OK), reversed(path.parents))][-1]
+            root, pattern = fixed.resolve(), path.relative_to(fixed)
+            names = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
+            if matches := [root / name for name in names if not any(map(is_bookkeeping, Path(name).parts))]:
+                return root / pattern, root, matches
+            raise UsageError(f"No file matches {typed}. Check the pattern.")
+    raise UsageError(f"The input {typed or repr(typed)} does not exist. Check the path.")
+
+
+def _walk(path: str, above: tuple[str, ...]) -> Iterator[tuple[str, int, bool]]:
+    """Yield the path, size and Delta flag of everything at or under `path`, following links but not loops."""
+    if not os.path.isdir(path):  # noqa: PTH112
+        yield path, os.path.getsize(path) if os.access(path, os.F_OK) else 0, False  # noqa: PTH202
+        return
+    real = os.path.realpath(path)
+    if real in above:
+        return
+    try:
+        entries = list(os.scandir(path))
+    except OSError as error:
+        raise UsageError(f"Cannot list the folder {path}: {error.strerror}. Check its permissions.") from error
+    if any(entry.name == DELTA_LOG for entry in entries):
+        yield path, 0, True
+        return
+    for entry in entries:
+        if is_bookkeeping(entry.name):
+            continue
+        if entry.is_file():
+            yield entry.path, entry.stat().st_size, False
+        elif entry.is_dir() or entry.is_symlink():
+            yield from _walk(entry.path, (*above, real))
