@@ -1,5 +1,7 @@
 """Failures that the user can put right, and the exit code of each."""
 
+import re
+
 
 class FactmillError(Exception):
     """A failure whose message is one line that names the cause and the fix."""
@@ -23,3 +25,13 @@ class UnreachableError(FactmillError):
     """A model hub, a jar repository or a triple store did not answer, so a later try may work."""
 
     exit_code = 4
+
+
+def describe(error: BaseException) -> str:
+    """Return the root cause of any failure in one line, even if it holds a JVM's or a worker's stack trace."""
+    text = str(error).strip()
+    if isinstance(error, FactmillError):
+        return text
+    in_worker = re.findall(r'^  File ".*\n(?:\s.*\n)*(\S.*)', text, re.MULTILINE)
+    in_jvm = re.findall(r"^(?:Caused by)?: (.+)", text, re.MULTILINE)
+    return (in_worker or in_jvm or [f"{type(error).__name__}: {text}".splitlines()[0].rstrip(": ")])[-1]

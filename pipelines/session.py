@@ -73,7 +73,8 @@ def _start_jvm() -> Any:
         raise UsageError(f"Java stopped before Spark had started. {_JAVA_FIX}") from error
     jvm: Any = SparkContext._jvm
     if submitted and not jvm.java.lang.ClassLoader.getSystemResource("log4j2.properties"):
-        jvm.org.apache.logging.log4j.core.config.Configurator.reconfigure(jvm.java.net.URI(log))
+        _scala(jvm, "org.apache.spark.util.Utils").initializeLogIfNecessary(False, True)  # Or it would undo this.
+        jvm.org.apache.logging.log4j.LogManager.getContext(False).setConfigLocation(jvm.java.net.URI(log))
     return jvm
 
 
@@ -91,7 +92,7 @@ def _fetch_jar(jvm: Any, id: str) -> Path:
     if jar.exists():
         return jar
     print(f"Fetching {id} (once)", file=sys.stderr)
-    submit = getattr(getattr(jvm, "org.apache.spark.deploy.SparkSubmit$"), "MODULE$")
+    submit = _scala(jvm, "org.apache.spark.deploy.SparkSubmit")
     report_to, stream = getattr(submit, "printStream_$eq"), submit.printStream()
     report_to(jvm.java.io.PrintStream(jvm.java.io.ByteArrayOutputStream()))  # Ivy reports at length.
     try:
@@ -106,3 +107,7 @@ def _fetch_jar(jvm: Any, id: str) -> Path:
     jar.parent.mkdir(parents=True, exist_ok=True)
     Path(shutil.copyfile(fetched, jar.with_suffix(f".{os.getpid()}"))).replace(jar)
     return jar
+
+
+def _scala(jvm: Any, name: str) -> Any:
+    return getattr(getattr(jvm, f"{name}$"), "MODULE$")

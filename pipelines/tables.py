@@ -33,3 +33,15 @@ SUPPORT = (
 
 #: The asserted facts at a threshold.
 FACTS = "head_id string, relation string, tail_id string, weight long, documents long, confidence double, new boolean"
+
+#: The `documents` Delta table. `record_id` is the id in the input. `id` is the same, unless several texts came with
+#: it: then each adds "#" and the start of its `hash`. `size` is the text's, in bytes. `load` gives no title or text.
+DOCUMENTS = "source string, id string, record_id string, title string, text string, hash string, size long, file string"
+
+#: The `evidence` Delta table: what a `model` found in the text with this `hash`. One more row, without a record, says
+#: that the model has read the text, or gives the `error` that stopped it.
+EVIDENCE = f"hash string, model string, run int, error string, {RECORD}"
+
+#: What a run could not use. `outcome` is as in `CORPUS`; or "failed" (in the model); or "duplicate" (an id that two
+#: texts share).
+REJECTS = "source string, id string, file string, position string, outcome string, reason string"
