@@ -1,5 +1,8 @@
 """Statements to entities, and to the support of facts between them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -7,9 +10,10 @@ from ...conf.schema import Schema
 from ..overrides import Overrides
 
 
+@contextmanager
 def resolve(
     statements: DataFrame, schema: Schema, seed: DataFrame | None = None, overrides: Overrides | None = None
-) -> tuple[DataFrame, DataFrame]:
+) -> Iterator[tuple[DataFrame, DataFrame]]:
     """Return the entities (`tables.ENTITIES`) and the support (`tables.SUPPORT`) of `tables.STATEMENTS`."""
     ends = [F.struct(F.col(end).alias("name"), F.col(f"{end}_type").alias("type")) for end in ("head", "tail")]
     names = statements.select(F.inline(F.array(*ends))).groupBy("name").agg(F.min("type").alias("type"))
@@ -24,7 +28,7 @@ def resolve(
         "md5(head) head_id", "relation", "md5(tail) tail_id", "source", "document", "sentence", "head_mention",
         "tail_mention", "sentence_spans", "head_span", "tail_span", "confidence", "status", "cast(null as boolean) new",
     )  # fmt: skip
-    return entities, support
+    yield entities, support
 
 
 def count_changed_ids(old: DataFrame, new: DataFrame) -> int:
