@@ -1,0 +1,5 @@
+"""A published version of a knowledge base as a file, or as a named graph in a SPARQL store."""
+
+from .target import ExportSummary, check_target, export
+
+__all__ = ["ExportSummary", "check_target", "export"]

@@ -1,0 +1,124 @@
+"""Choosing what to export, and sending it to a file or a store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+from ...conf.errors import UsageError
+from ...conf.settings import Settings, load_settings
+from .. import files
+from ..facts import count_facts
+from ..store import Version, open_version
+from .formats import check_file, file_format, output_paths, write_file
+from .graph import Graph, find_evidence
+from .iris import graph_iri
+
+
+@dataclass(frozen=True)
+class ExportSummary:
+    #: The files that were written, or the store's URL without its query.
+    to: list[str]
+    version: int
+    facts: int
+    min_confidence: float
+    #: For a store: the named graph, and how many triples were sent.
+    graph: str | None = None
+    added: int | None = None
+    removed: int | None = None
+
+    def __str__(self) -> str:
+        what = f"{self.facts:,} fact{'s' * (self.facts != 1)} of version {self.version}"
+        if self.graph is None:
+            return f"Exported {what} to {' and '.join(self.to)}."
+        return (
+            f"Synced {what} to <{self.graph}> at {self.to[0]}: {self.added:,} triples added, {self.removed:,} removed."
+        )
+
+
+def check_target(
+    to: str | Path, *, graph: str | None = None, settings: Settings | None = None, spark: SparkSession | None = None
+) -> None:
+    """Refuse a target that an export would fail on, before any costly work. A store is asked whether it is there.
+
+    Without `spark`, only the name of a file that is not on the local disk can be checked.
+    """
+    settings = settings or load_settings()
+    graph_iri(settings.graph.base_iri, graph)
+    if _is_url(to):
+        from .sparql import Store  # The HTTP client is slow to import.
+
+        with Store(str(to), settings.sync) as store:
+            graph_iri(settings.graph.base_iri, store.graph)
+    else:
+        check_file(spark, files.qualify(spark, to))
+        if graph is not None and file_format(str(to)) != "nq":
+            raise UsageError(f"{to} cannot hold the named graph {graph}. Export to .nq, or leave out --graph.")
+
+
+def export(
+    spark: SparkSession,
+    kb: str | Path,
+    to: str | Path,
+    *,
+    min_confidence: float | None = None,
+    min_weight: int = 1,
+    provenance: bool = False,
+    version: int | None = None,
+    graph: str | None = None,
+    settings: Settings | None = None,
+) -> ExportSummary:
+    """Write the facts of `kb` to the file `to`, in the format of its extension, or sync them to the store at `to`.
+
+    The threshold and the base IRI are the knowledge base's own, unless they are given here or in `settings`.
+    """
+    settings = settings or load_settings()
+    published = open_version(spark, kb, version)
+    base_iri = settings.graph.base_iri if "graph.base_iri" in settings.given else published.base_iri
+    if min_confidence is None:
+        given = "graph.min_confidence" in settings.given
+        min_confidence = settings.graph.min_confidence if given else published.min_confidence
+    if not 0 <= min_confidence <= 1:
+        raise UsageError(f"--min-confidence is {min_confidence}; give a number from 0 to 1.")
+    selection = _select(published, base_iri, min_confidence, min_weight, provenance)
+    if _is_url(to):
+        from .sparql import Store
+        from .sync import sync
+
+        with Store(str(to), settings.sync) as store, selection as chosen:
+            name = graph or store.graph
+            added, removed = sync(chosen, store, name, published.path, settings.sync.batch_triples)
+        iri = graph_iri(base_iri, name)
+        return ExportSummary([store.shown], published.number, chosen.size, min_confidence, iri, added, removed)
+    check_target(to, graph=graph, settings=settings, spark=spark)
+    path = files.qualify(spark, to)
+    # A cluster's executors can all reach the knowledge base, but not the driver's disk.
+    out_of_reach = files.local_path(path) and spark.sparkContext.master.partition("[")[0] != "local"
+    parts_beside = f"{published.path}/sync/" if out_of_reach else path
+    with selection as chosen:
+        write_file(chosen, path, graph_iri(base_iri, graph), parts_beside)
+    return ExportSummary(list(map(files.shown, output_paths(path))), published.number, chosen.size, min_confidence)
+
+
+@contextmanager
+def _select(
+    published: Version, base_iri: str, min_confidence: float, min_weight: int, provenance: bool
+) -> Iterator[Graph]:
+    recount = min_confidence != published.min_confidence
+    facts = count_facts(published.support, min_confidence) if recount else published.facts
+    if min_weight > 1:
+        facts = facts.where(facts.weight >= min_weight)
+    if recount:
+        facts = facts.persist()
+    try:
+        evidence = find_evidence(published.support, published.documents, facts, min_confidence) if provenance else None
+        yield Graph(published.entities, facts, facts.count(), published.schema, base_iri, evidence)
+    finally:
+        if recount:
+            facts.unpersist()
+
+
+def _is_url(to: str | Path) -> bool:
+    return str(to).lower().startswith(("http://", "https://"))

@@ -1,0 +1,132 @@
+from dataclasses import replace
+
+import httpx2 as httpx
+import pyoxigraph as ox
+import pytest
+
+from factmill.conf.errors import UnreachableError, UsageError
+from factmill.conf.settings import SyncSettings
+from factmill.pipelines.export.formats import write_file
+from factmill.pipelines.export.sparql import Store
+from factmill.pipelines.export.sync import sync
+
+SETTINGS = SyncSettings(batch_triples=500, retries=1, timeout_seconds=60)
+
+
+def run(graph, server, kb, name=None):
+    with Store(server.url, SETTINGS) as store:
+        return sync(graph, store, name, f"file:{kb}", SETTINGS.batch_triples)
+
+
+def update(server, request):
+    httpx.post(server.update, data={"update": request}).raise_for_status()
+
+
+def by_value(data):
+    """Read N-Triples into a store of our own, so that equal numbers are spelt alike."""
+    store = ox.Store()
+    store.load(data, ox.RdfFormat.N_TRIPLES)
+    return set(store)
+
+
+def held(server, pattern="GRAPH <urn:factmill:graph> { ?s ?p ?o }"):
+    query = {"query": f"CONSTRUCT {{ ?s ?p ?o }} WHERE {{ {pattern} }}"}
+    return by_value(httpx.post(server.query, data=query, headers={"Accept": "application/n-triples"}).content)
+
+
+@pytest.fixture(scope="module")
+def versions(awkward, tmp_path_factory):
+    """Two graphs with facts of their own, some of whose common facts weigh differently; and their triples."""
+    old = replace(awkward, evidence=None, facts=awkward.facts.where("head_id != 'e20'"))
+    reweighed = awkward.facts.selectExpr("* except (weight)", "if(head_id like 'e3%', 2, weight) weight")
+    new = replace(old, facts=reweighed.where("head_id not rlike '^e1?[0-9]$'"))
+    path = tmp_path_factory.mktemp("versions") / "graph.nt"
+    found = []
+    for graph in (old, new):
+        write_file(graph, f"file:{path}", "", f"file:{path}")
+        found.append((graph, by_value(path.read_bytes())))
+    return found
+
+
+@pytest.mark.parametrize("kind", ["oxigraph", "fuseki"])
+def test_a_store_follows_the_graph(request, kind, versions, tmp_path):
+    server = request.getfixturevalue(kind)
+    (old, old_triples), (new, new_triples) = versions
+    update(server, "DROP ALL; INSERT DATA { <urn:my:a> <urn:my:b> 1 GRAPH <urn:my:g> { <urn:my:a> <urn:my:b> 2 } }")
+
+    assert run(old, server, tmp_path) == (len(old_triples), 0)
+    assert held(server) == old_triples
+    assert run(old, server, tmp_path) == (0, 0)
+    assert run(new, server, tmp_path) == (len(new_triples - old_triples), len(old_triples - new_triples))
+    assert held(server) == new_triples
+    assert len(held(server, "{ ?s ?p ?o } UNION { GRAPH <urn:my:g> { ?s ?p ?o } }")) == 2
+    assert len(list((tmp_path / "sync").iterdir())) == 1
+
+
+def test_an_emptied_store_and_a_cut_off_sync_are_put_right(oxigraph, versions, tmp_path, monkeypatch):
+    (old, old_triples), (new, _) = versions
+    update(oxigraph, "DROP ALL")
+    send = Store.update
+
+    def send_one(store, request):
+        send(store, request)
+        raise UnreachableError("cut off")
+
+    with monkeypatch.context() as patch, pytest.raises(UnreachableError, match="cut off"):
+        patch.setattr(Store, "update", send_one)
+        run(new, oxigraph, tmp_path)
+    assert len(held(oxigraph)) == SETTINGS.batch_triples
+    run(old, oxigraph, tmp_path)
+    assert held(oxigraph) == old_triples
+    update(oxigraph, "DROP ALL")
+    assert run(old, oxigraph, tmp_path) == (len(old_triples), 0)
+
+
+def test_a_graph_that_is_not_ours_is_left_alone(oxigraph, versions, tmp_path):
+    graph, triples = versions[0]
+    update(
+        oxigraph,
+        """DROP ALL; INSERT DATA {
+            GRAPH <urn:my:g> { <urn:my:a> <urn:my:b> 2 }
+            GRAPH <urn:factmill:graph> { <urn:factmill:fact/other> <urn:factmill:vocabulary/weight> 1 }
+        }""",
+    )
+    with pytest.raises(UsageError, match="Empty that graph first"):
+        run(graph, oxigraph, tmp_path, "urn:my:g")
+    with pytest.raises(UsageError, match="Replace them with --graph urn:factmill:graph"):
+        run(graph, oxigraph, tmp_path)
+    assert len(held(oxigraph, "GRAPH ?g { ?s ?p ?o }")) == 2
+    assert run(graph, oxigraph, tmp_path, "urn:factmill:graph") == (len(triples), 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "paths"),
+    [
+        ("oxigraph", ["", "/", "/query", "/update", "/sparql", "/store", "/store?graph=urn:my:g"]),
+        ("fuseki", ["/ds", "/ds/", "/ds/query", "/ds/sparql", "/ds/update", "/ds/data", "/#/dataset/ds/query"]),
+    ],
+)
+def test_any_url_of_a_dataset_will_do(request, kind, paths):
+    server = request.getfixturevalue(kind)
+    update(server, "DROP ALL")
+    datasets = set()
+    for n, path in enumerate(paths):
+        with Store(server.root + path, SETTINGS) as store:
+            store.update(f"INSERT DATA {{ <urn:my:a> <urn:my:b> {n} }}")
+            assert store.count("{ ?s ?p ?o }") == n + 1
+            assert store.graph == ("urn:my:g" if "graph=" in path else None)
+            datasets.add(store.dataset)
+    assert len(datasets) == 1
+    with pytest.raises(UsageError, match="no SPARQL query service"):
+        Store(f"{server.root}/misspelt", SETTINGS).__enter__()
+
+
+def test_fuseki_with_a_password(fuseki, monkeypatch):
+    monkeypatch.setenv("FACTMILL_SPARQL_USER", "marta")
+    monkeypatch.setenv("FACTMILL_SPARQL_PASSWORD", "wrong")
+    with pytest.raises(UsageError, match="denies access"):
+        Store(f"{fuseki.root}/private", SETTINGS).__enter__()
+    monkeypatch.setenv("FACTMILL_SPARQL_PASSWORD", "s3cret-word")
+    with Store(f"{fuseki.root}/private", SETTINGS) as store:
+        store.update("INSERT DATA { <urn:my:a> <urn:my:b> 1 }")
+        assert store.count("{ ?s ?p ?o }") == 1
