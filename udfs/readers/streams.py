@@ -41,11 +41,15 @@ class _Blocks(io.RawIOBase):
                 raise
             self._error = error  # Raised in its place, after what came before it has been read.
         self._rest = memoryview(self.head)
-        self.limit: int | None = None
-        self.count = 0
+        self._position = 0
+        #: The position that may not be passed, and the limit to name if it is.
+        self.fence: tuple[int, int] | None = None
 
     def readable(self) -> bool:
         return True
+
+    def tell(self) -> int:
+        return self._position
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         if not self._rest:
@@ -54,9 +58,9 @@ class _Blocks(io.RawIOBase):
             self._rest = memoryview(next(self._blocks, b""))
         size = min(len(buffer), len(self._rest))
         buffer[:size], self._rest = self._rest[:size], self._rest[size:]
-        self.count += size
-        if self.limit and self.count > self.limit:
-            raise ReadError(f"a record is {too_large(self.limit)}")
+        self._position += size
+        if self.fence and self._position > self.fence[0]:
+            raise ReadError(f"a record is {too_large(self.fence[1])}")
         return size
 
 
@@ -87,7 +91,7 @@ class Stream:
 
     def begin_record(self) -> None:
         """Fail the stream if more than the limit is read before the next call."""
-        self._raw.limit, self._raw.count = self.limit, 0
+        self._raw.fence = self._raw.tell() + self.limit, self.limit
 
     def read(self, limit: int | None = None, setting: str = "max_record_mb") -> bytes:
         """Return the whole of a file that is one record."""
