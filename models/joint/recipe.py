@@ -1,0 +1,142 @@
+"""The default model's recipe: two rounds of teachers fill in the public sets' labels, which a small model learns."""
+
+import gzip
+import logging
+import pickle
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...conf.schema import wikidata_schema
+from ..base import DEFAULT_BASE, find_base
+from ..records import Document
+from ..training import public_sets
+from ..training.examples import Example
+from ..training.loop import Schedule
+from ..training.markup import written_examples
+from ..training.mixture import Source
+from ..windows import Windower
+from .extractor import page_of
+from .model import JointModel
+from .teach import fill_labels
+from .train import train
+
+log = logging.getLogger("factmill")
+Sets = dict[str, list[Example]]
+#: A stage's phases: each a schedule, and each set's share of the text that is read.
+Stage = Sequence[tuple[Schedule, dict[str, float]]]
+
+TEACHER = "FacebookAI/roberta-base"
+TEACHERS = 3
+CORPORA = {"wikipedia-jsonl": "openings", "wikipedia-extracted": "articles", "wikinews": "news"}
+
+FIRST_ROUND: Stage = (
+    (Schedule(1500, 4096, 8e-5), {"docred": 8, "entities": 3, "re-docred": 3, "written": 3, "gum": 1, "few-nerd": 2}),
+    (Schedule(300, 4096, 4e-5), {"re-docred": 12, "written": 4, "entities": 2, "gum": 1, "few-nerd": 1}),
+)
+SECOND_ROUND: Stage = (
+    (
+        Schedule(2200, 4096, 8e-5),
+        {"docred": 7, "entities": 2, "re-docred": 2, "written": 3, "gum": 0.5, "few-nerd": 1, "fewrel": 3, "web": 1.5},
+    ),
+    (Schedule(250, 4096, 3e-5), {"re-docred": 10, "written": 4, "docred": 3, "web": 2, "fewrel": 1}),
+)
+_DISTILLED = {"docred": 4, "entities": 1.5, "gum": 0.3, "few-nerd": 1.5, "fewrel": 1.5, "web": 0.7, "news": 0.7}
+STUDENT: Stage = (
+    (Schedule(14000, 8192, 4e-4), _DISTILLED | {"openings": 6, "articles": 4, "re-docred": 0.7, "written": 1.8}),
+)
+#: The chances that an example of a set has its names swapped, and that a short one is joined to another.
+_AUGMENTATION = {"written": (0.8, 0.3), "web": (0.4, 0.1), "fewrel": (0.3, 0.3), "news": (0.5, 0.0)}
+_OTHERWISE = (0.3, 0.0)
+
+
+def labelled_sets(folder: Path) -> tuple[Sets, Sets]:
+    """Return the sets to train on, and the parts of them that are kept back for tuning."""
+    re_docred, web, written = public_sets.re_docred(folder), public_sets.knowledgenet(folder), written_examples()
+    tuning = {
+        "re-docred": re_docred[:50],
+        "web": [example for example in web if _one_in(8, example.text)],
+        "written": [example for example in written if _one_in(12, example.text)],
+    }
+    sets = {
+        "re-docred": re_docred,
+        "web": web,
+        "written": written,
+        "docred": public_sets.docred_facts(folder),
+        "entities": public_sets.docred_entities(folder),
+        "fewrel": list(public_sets.fewrel(folder)),
+        "few-nerd": list(public_sets.few_nerd(folder)),
+        "gum": list(public_sets.gum(folder)),
+    }
+    kept_back = {example.text for examples in tuning.values() for example in examples}
+    return {name: [each for each in examples if each.text not in kept_back] for name, examples in sets.items()}, tuning
+
+
+def is_kept_back(document: Document) -> bool:
+    """A quarter of the corpora's documents are never trained on, so that facts from them can be judged."""
+    return _one_in(4, document.title)
+
+
+def passages(documents: Iterable[Document], windower: Windower) -> Iterator[Example]:
+    """Cut documents into unlabelled examples as extraction would, a third of them without their title."""
+    for document in documents:
+        if not is_kept_back(document):
+            page = page_of(document)
+            for window in windower.windows(page.text, page.sentences, page.title_end):
+                body = window.offsets[1:-1][window.offsets[1:-1, 0] >= page.title_end]
+                if len(body):
+                    text = page.text[body[0, 0] : body[-1, 1]]
+                    title = "" if _one_in(3, text) else page.text[: page.title_end]
+                    yield Example(f"{title}\n\n{text}".lstrip(), complete=frozenset())
+
+
+def trained(base: str, stage: Stage, sets: Sets, seed: int, work: Path) -> JointModel:
+    """Train a model from `base`, going on from the checkpoints in `work`."""
+    work.mkdir(parents=True, exist_ok=True)
+    model = JointModel.start(find_base(base), wikidata_schema())
+    for phase, (schedule, shares) in enumerate(stage):
+        sources = [Source(sets[name], share, *_AUGMENTATION.get(name, _OTHERWISE)) for name, share in shares.items()]
+        schedule = replace(schedule, seed=1_000_000 * seed + 100_000 * phase, checks=4)
+        # Fifty documents are too few to choose a checkpoint by, so each phase ends on its last.
+        train(model, sources, schedule, checkpoint=work / f"phase-{phase}.pt")
+    return model
+
+
+def filled(teachers: Sequence[JointModel], sets: Sets) -> Sets:
+    """Return the sets with the labels that they lack, from the teachers' averaged logits."""
+    first, *others = teachers
+    runner, windower = first.runner(*others), first.windower()
+    return {
+        name: examples if name == "written" else list(fill_labels(examples, runner, windower, first.schema))
+        for name, examples in sets.items()
+    }
+
+
+def default_model(training: Path, corpora: dict[str, Iterable[Document]], work: Path) -> tuple[JointModel, Sets]:
+    """Return the default model before calibration, and the tuning sets. `corpora` has the keys of `CORPORA`."""
+    sets, tuning = labelled_sets(training)
+
+    def taught(name: str, stage: Stage, learn: Sets, label: Sets) -> Sets:
+        folders = [work / f"{name}-{seed}" for seed in range(TEACHERS)]
+        teachers = (trained(TEACHER, stage, learn, seed, folder) for seed, folder in enumerate(folders))
+        return _remembered(work / f"{name}.pickle.gz", lambda: filled(list(teachers), label))
+
+    windower = JointModel.start(find_base(DEFAULT_BASE), wikidata_schema()).windower()
+    unlabelled = {CORPORA[name]: list(passages(documents, windower)) for name, documents in corpora.items()}
+    first = taught("first-round", FIRST_ROUND, sets, sets)
+    second = taught("second-round", SECOND_ROUND, first, sets | unlabelled)
+    return trained(DEFAULT_BASE, STUDENT, second, 0, work / "student"), tuning
+
+
+def _remembered(path: Path, make: Callable[[], Sets]) -> Sets:
+    if not path.exists():
+        log.info("Making %s.", path.name)
+        data = gzip.compress(pickle.dumps(make()), 1)
+        path.with_suffix(".part").write_bytes(data)
+        path.with_suffix(".part").replace(path)
+    return pickle.loads(gzip.decompress(path.read_bytes()))
+
+
+def _one_in(parts: int, text: str) -> bool:
+    return zlib.crc32(text.encode()) % parts == 0

@@ -1,0 +1,65 @@
+"""Trains and calibrates a `joint` model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from ..training.examples import Example
+from ..training.loop import Schedule, fit
+from ..training.mixture import Source
+from ..training.scoring import documents_of, evaluate, grade
+from .confidence import Calibration, features
+from .extractor import JointExtractor
+from .loss import Objective
+from .model import JointModel
+from .targets import Batches
+
+#: With fewer right or wrong facts than this, a fit would be noise.
+_LEAST_FACTS = 30
+
+
+def train(
+    model: JointModel,
+    sources: Sequence[Source],
+    schedule: Schedule,
+    validation: Sequence[Example] = (),
+    checkpoint: Path | None = None,
+) -> None:
+    """Train `model` in place, keeping the weights with the best F1 on `validation`, or else the last."""
+    torch.manual_seed(schedule.seed)
+    model.calibration = Calibration()
+    fit(
+        Objective(model.network),
+        model.network.encoder.body,
+        lambda seed: Batches(sources, model.windower(), model.schema, schedule.batch_tokens, seed),
+        schedule,
+        (lambda: evaluate(model.extractor(), validation).best_f1()[0]) if validation else None,
+        checkpoint,
+    )
+
+
+def calibrate(extractor: JointExtractor, examples: Sequence[Example]) -> Calibration:
+    """Fit the chance that a fact is right to examples that the model was not trained on."""
+    rows = []
+    for example, found in zip(examples, extractor.explain(documents_of(examples), 0.03), strict=True):
+        signals = {id(evidence): each for evidence, each in found}
+        graded = grade(example, [evidence for evidence, _ in found])
+        rows += [(*features(signals[id(fact.evidence)]), 1.0, float(fact.right)) for fact in graded]
+    right = sum(row[-1] for row in rows)
+    if min(right, len(rows) - right) < _LEAST_FACTS:
+        return Calibration()
+    table, prior = torch.tensor(rows), torch.tensor(Calibration()[:4])
+    weights = prior.clone().requires_grad_()
+    optimizer = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        total = binary_cross_entropy_with_logits(table[:, :-1] @ weights, table[:, -1], reduction="sum")
+        total = total + (weights - prior).square().sum()
+        total.backward()
+        return total
+
+    optimizer.step(loss)
+    return Calibration(*(round(weight, 3) for weight in weights.tolist()))

@@ -1,0 +1,1 @@
+"""What training any extractor needs: examples, their file formats, the loop and the scores."""

@@ -1,0 +1,90 @@
+"""Changes to an example that leave its facts true, so that a model learns from the wording and not the names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from random import Random
+
+from ...conf.schema import Schema
+from .examples import Example, Mention, shifted
+
+_GENDERS = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f"}
+_WORD = re.compile(r"[^\W\d]{3,}")
+_Role = tuple[str, ...]
+
+
+class NameSwapper:
+    """Gives entities the names of others that played the same part in some example."""
+
+    def __init__(self, examples: Iterable[Example], schema: Schema) -> None:
+        self._schema = schema
+        pools: dict[_Role, set[str]] = defaultdict(set)
+        for example in examples:
+            for name, roles in self._swappable(example):
+                for role in roles:
+                    pools[role].add(name)
+        self._pools = {role: sorted(names) for role, names in pools.items()}
+
+    def swap(self, example: Example, random: Random) -> Example:
+        swaps = {}
+        for name, roles in self._swappable(example):
+            if (pool := self._pools.get(random.choice(roles))) and (new := random.choice(pool)) not in example.text:
+                swaps[name] = new
+        parts, mentions, done, growth = [], [], 0, 0
+        for mention in example.mentions:
+            old = new = example.text[mention.start : mention.end]
+            if not mention.anaphor:
+                by_word = mention.types == ("Person",)
+                new = _WORD.sub(lambda word: swaps.get(word[0], word[0]), old) if by_word else swaps.get(old, old)
+            parts += [example.text[done : mention.start], new]
+            start = mention.start + growth
+            mentions.append(mention._replace(start=start, end=start + len(new)))
+            done, growth = mention.end, growth + len(new) - len(old)
+        return replace(example, text="".join(parts) + example.text[done:], mentions=tuple(mentions))
+
+    def _swappable(self, example: Example) -> Iterator[tuple[str, list[_Role]]]:
+        """Yield people's names word by word, so that relatives keep one surname, and others' whole. Countries stay."""
+        types = {mention.entity: mention.types for mention in example.mentions if not mention.anaphor}
+        genders = {m.entity: _GENDERS.get(example.text[m.start : m.end].lower()) for m in example.mentions if m.anaphor}
+        roles: dict[int, list[_Role]] = defaultdict(list)
+        countries = set()
+        for fact in example.facts:
+            if fact.holds > 0.5 and fact.relation in self._schema:
+                for end, entity in (("head", fact.head), ("tail", fact.tail)):
+                    roles[entity].append((*types.get(entity, ()), fact.relation, end))
+                if fact.relation in ("P17", "P27", "P495"):
+                    countries.add(fact.tail)
+        for entity, names in example.names().items():
+            if types[entity] == ("Person",):
+                words = max(names, key=len).split()
+                if len(words) > 1 and all(_WORD.fullmatch(word) and word.istitle() for word in (words[0], words[-1])):
+                    yield words[-1], [("surname",)]
+                    if gender := genders.get(entity):
+                        yield words[0], [("given name", gender)]
+            elif len(set(names)) == 1 and roles[entity] and entity not in countries:
+                yield names[0], roles[entity]
+
+
+def with_title(example: Example) -> Example:
+    """Put the title on a line above the text, as extraction does, if it names one of the entities."""
+    name = example.title.partition(" (")[0]
+    for mention in example.mentions:
+        if name and example.text[mention.start : mention.end] == name:
+            line = f"{example.title}\n\n"
+            mentions = (Mention(0, len(name), *mention[2:]), *shifted(example.mentions, len(line)))
+            return replace(example, text=line + example.text, mentions=mentions)
+    return example
+
+
+def joined(first: Example, second: Example) -> Example:
+    """Run two unrelated texts together: names that merely stand near each other have no relation."""
+    shared = any(name in second.text for names in first.names().values() for name in names)
+    if shared or (first.complete, first.relations) != (second.complete, second.relations):
+        return first
+    entities = 1 + max((mention.entity for mention in first.mentions), default=0)
+    facts = tuple(fact._replace(head=fact.head + entities, tail=fact.tail + entities) for fact in second.facts)
+    mentions = shifted(second.mentions, len(first.text) + 1, entities)
+    return replace(
+        first, text=f"{first.text} {second.text}", mentions=first.mentions + mentions, facts=first.facts + facts
+    )

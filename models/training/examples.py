@@ -1,0 +1,97 @@
+"""Labelled text, with a record of what its labels cover."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from ...conf.schema import Schema
+from ..records import Status
+
+#: The kinds of label of which an example may hold every one, so that a missing label means "no".
+Layer = Literal["names", "anaphors", "links", "holds", "stated"]
+EVERYTHING: frozenset[Layer] = frozenset({"names", "anaphors", "links", "holds", "stated"})
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    entity: int
+    #: The types that it may have. Empty where that is unknown.
+    types: tuple[str, ...] = ()
+    anaphor: bool = False
+
+
+class Fact(NamedTuple):
+    head: int
+    #: "P1|P2" where the data does not say which of several it is.
+    relation: str
+    tail: int
+    status: Status = "asserted"
+    #: The chance that it is true (or, if not asserted, spoken of), and that the text itself says it.
+    holds: float = 1.0
+    stated: float = 1.0
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    mentions: tuple[Mention, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    complete: frozenset[Layer] = EVERYTHING
+    #: If given, the only relations whose facts are all listed.
+    relations: tuple[str, ...] | None = None
+    #: Its facts were labelled by a habit that leaves many true ones out.
+    sparse: bool = False
+    title: str = ""
+
+    def names(self) -> dict[int, list[str]]:
+        """Return each entity's names."""
+        names: dict[int, list[str]] = {}
+        for mention in self.mentions:
+            if not mention.anaphor:
+                names.setdefault(mention.entity, []).append(self.text[mention.start : mention.end])
+        return names
+
+    def crop(self, start: int, end: int) -> "Example":
+        """Return a part of the text, with the entities that are named in it and the facts between them."""
+        inside = [mention for mention in self.mentions if start <= mention.start and mention.end <= end]
+        named = {mention.entity for mention in inside if not mention.anaphor}
+        mentions = shifted((mention for mention in inside if mention.entity in named), -start)
+        facts = tuple(fact for fact in self.facts if fact.head in named and fact.tail in named)
+        return replace(self, text=self.text[start:end], mentions=mentions, facts=facts)
+
+
+def shifted(mentions: Iterable[Mention], characters: int, entities: int = 0) -> tuple[Mention, ...]:
+    return tuple(Mention(m.start + characters, m.end + characters, m.entity + entities, *m[3:]) for m in mentions)
+
+
+def without_overlaps(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
+    """Keep each mention that overlaps none given before it, and sort them."""
+    taken: set[int] = set()
+    kept = []
+    for mention in mentions:
+        characters = range(mention.start, mention.end)
+        if characters and taken.isdisjoint(characters):
+            taken.update(characters)
+            kept.append(mention)
+    return tuple(sorted(kept))
+
+
+def longest_first(mentions: Iterable[Mention]) -> list[Mention]:
+    return sorted(mentions, key=lambda mention: mention.start - mention.end)
+
+
+def with_inverses(example: Example, schema: Schema) -> Example:
+    """Add the facts that the schema's inverse and symmetric relations imply."""
+    facts = {fact[:3]: fact for fact in example.facts}
+    for fact in example.facts:
+        if fact.relation in schema and (inverse := schema[fact.relation].inverse):
+            facts.setdefault((fact.tail, inverse, fact.head), Fact(fact.tail, inverse, fact.head, *fact[3:]))
+    return replace(example, facts=tuple(facts.values()))
+
+
+def occurrences(name: str, text: str) -> list[tuple[int, int]]:
+    """Return where `name` stands in `text` as whole words."""
+    pattern = r"\s+".join(map(re.escape, name.split()))
+    return [match.span() for match in re.finditer(rf"(?<!\w){pattern}(?!\w)", text)] if pattern else []

@@ -1,0 +1,93 @@
+"""Evidence records from documents, without Spark."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..conf.settings import Settings, load_settings
+from ..models.folder import find_model
+from ..models.records import Document, Evidence
+from .extraction import extract_documents, worker_model
+
+#: The text in one unit of work on a processor, and on a GPU.
+_BATCH_CHARACTERS = {False: 4_000, True: 1_000_000}
+
+
+class Prediction(NamedTuple):
+    document: Document
+    #: Evidence records, as `load` reads them.
+    records: list[dict[str, Any]]
+    #: Why the model failed on the document, if it did.
+    problem: str | None
+
+
+def predict(
+    documents: str | Iterable[str | Document],
+    model: str | Path | None = None,
+    min_confidence: float | None = None,
+    gpu: str | None = None,
+) -> list[dict[str, Any]]:
+    """Return the evidence records in a text, or in several texts or `Document`s. A text's id is its index."""
+    settings = load_settings([] if min_confidence is None else [f"graph.min_confidence={min_confidence}"])
+    given = [documents] if isinstance(documents, str) else documents
+    numbered = (Document(str(number), each) if isinstance(each, str) else each for number, each in enumerate(given))
+    records = []
+    for prediction in predictions(numbered, model, settings, gpu):
+        if prediction.problem:
+            raise ValueError(f"Document {prediction.document.id}: {prediction.problem}")
+        records += prediction.records
+    return records
+
+
+def predictions(
+    documents: Iterable[Document], model: str | Path | None, settings: Settings, gpu: str | None = None
+) -> Iterator[Prediction]:
+    """Yield each document's result in order, reading only a little ahead."""
+    path, threshold = find_model(model).bundle(), settings.graph.min_confidence
+    wanted = replace(settings.model, floor=min(threshold, settings.model.floor))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    batches = _batches(documents, _BATCH_CHARACTERS[gpu is not None])
+    first = list(islice(batches, 2))
+    # A window per core is faster than every core on one window, unless there is only one document to read.
+    workers, threads = (1, cores) if len(first) < 2 else (min(cores, 2) if gpu else cores, 1)
+    worker_model(path, threads, gpu, wanted.gpu_batch_tokens)
+
+    def run(batch: list[Document]) -> list[Prediction]:
+        results = extract_documents(path, batch, wanted, threads, gpu)
+        return [_prediction(document, result, threshold) for document, result in zip(batch, results, strict=True)]
+
+    pending: deque[Future[list[Prediction]]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for batch in chain(first, batches):
+            pending.append(pool.submit(run, batch))
+            while pending and (pending[0].done() or len(pending) > 16 * workers):
+                yield from pending.popleft().result()
+        for future in pending:
+            yield from future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text)
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _prediction(document: Document, result: list[Evidence] | str, threshold: float) -> Prediction:
+    if isinstance(result, str):
+        return Prediction(document, [], result)
+    records = [{"document": document.id, **each._asdict()} for each in result if each.confidence >= threshold]
+    return Prediction(document, records, None)
