@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from factmill.conf.errors import FactmillError, UsageError, describe
 from factmill.conf.settings import Settings, load_settings
+from factmill.pipelines.files import Spark, needs_spark
 
 #: The settings that also have a flag of their own, with its placeholder and help.
 _FLAGS = {
@@ -56,6 +57,27 @@ def print_json(value: Any) -> None:
     print(json.dumps(value), flush=True)
 
 
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print rows of text in columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a name from a document cannot steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def spark_for(kb: str) -> Spark:
+    """Return what a command needs to read a knowledge base's small files: nothing, if it is on the local disk."""
+    if not needs_spark(kb):
+        return None
+    from factmill.pipelines.session import start_spark
+
+    return start_spark()
+
+
 def command(run: Callable[[Sequence[str]], None]) -> Callable[..., int]:
     """Turn a command's body into its `main(argv) -> exit code`, in which every failure is one line."""
 
@@ -84,7 +106,7 @@ def command(run: Callable[[Sequence[str]], None]) -> Callable[..., int]:
 def _fail(error: Exception, as_json: bool) -> int:
     if not isinstance(error, FactmillError):
         error = FactmillError(f"{describe(error)} (set FACTMILL_LOG=warn for the full trace)")
-    print(f"factmill: {error}", file=sys.stderr, flush=True)
+    print(printable(f"factmill: {error}"), file=sys.stderr, flush=True)
     if as_json:
         print_json({"error": str(error), "exit_code": error.exit_code})
     return error.exit_code

@@ -25,6 +25,11 @@ def local_path(path: str | Path) -> Path | None:
     return None if _SCHEME.match(text) else Path(text)
 
 
+def needs_spark(path: str) -> bool:
+    """Return whether `path`, as typed, may be on another file system, which only a SparkSession can open."""
+    return local_path(path) is None or ("HADOOP_CONF_DIR" in os.environ and not path.startswith("file:"))
+
+
 def hadoop_path(spark: Spark, path: str) -> tuple[Any, Any]:
     """Return Hadoop's `FileSystem` and `Path` objects for `path`."""
     if spark is None:

@@ -9,13 +9,17 @@ import sys
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkRuntimeError
+from pyspark.java_gateway import launch_gateway
+from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
+from ..conf.cache import cache_folder
 from ..conf.errors import UnreachableError, UsageError
 
 _CONF = Path(__file__).parents[1] / "conf"
@@ -42,12 +46,6 @@ def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None) -
     return SparkSession.builder.appName(name).config(conf=settings).getOrCreate()
 
 
-def check_session(spark: SparkSession) -> None:
-    """Refuse a caller's session that lacks Delta."""
-    if "DeltaSparkSessionExtension" not in (spark.conf.get("spark.sql.extensions", None) or ""):
-        raise UsageError("This SparkSession lacks Delta Lake. Make it with factmill.pipelines.session.start_spark().")
-
-
 def check_java() -> None:
     """Refuse to go on where Spark's launcher would find no Java."""
     home = os.environ.get("JAVA_HOME")
@@ -55,22 +53,22 @@ def check_java() -> None:
         raise UsageError(f"Spark needs Java, and there is none {f'in {home}' if home else 'on PATH'}. {_JAVA_FIX}")
 
 
-def cache_folder() -> Path:
-    """Return the local folder for what is downloaded or derived once."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "factmill"
-
-
 def _start_jvm() -> Any:
     log = (_CONF / "log4j2.properties").as_uri()
+    quiet = not os.environ.get("FACTMILL_LOG")
+    for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+        PySparkLogger.getLogger(name).disabled = quiet
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     if not submitted:
         check_java()
         os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{1024 + 256 * (os.cpu_count() or 1)}m")
         os.environ.setdefault("SPARK_SUBMIT_OPTS", f"-Dlog4j2.configurationFile={log} -XX:+UseParallelGC")
-    try:
-        SparkContext._ensure_initialized()
-    except PySparkRuntimeError as error:
-        raise UsageError(f"Java stopped before Spark had started. {_JAVA_FIX}") from error
+    if SparkContext._gateway is None:
+        try:
+            gateway = launch_gateway(popen_kwargs={"stderr": DEVNULL} if quiet else None)
+        except PySparkRuntimeError as error:
+            raise UsageError(f"Java stopped before Spark began; FACTMILL_LOG=warn shows why. {_JAVA_FIX}") from error
+        SparkContext._ensure_initialized(gateway=gateway)
     jvm: Any = SparkContext._jvm
     if submitted and not jvm.java.lang.ClassLoader.getSystemResource("log4j2.properties"):
         _scala(jvm, "org.apache.spark.util.Utils").initializeLogIfNecessary(False, True)  # Or it would undo this.
@@ -81,13 +79,14 @@ def _start_jvm() -> Any:
 def _load_jars(jvm: Any) -> list[str]:
     """Put the jars that Spark lacks on the driver's class path, and return their URLs for the executors."""
     loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
-    urls = [_fetch_jar(jvm, jar["id"]).as_uri() for jar in _SPARK["jars"] if not loader.getResource(jar["probe"])]
+    urls = [fetch_jar(jvm, jar["id"]).as_uri() for jar in _SPARK["jars"] if not loader.getResource(jar["probe"])]
     for url in urls:
         loader.addURL(jvm.java.net.URL(url))
     return urls
 
 
-def _fetch_jar(jvm: Any, id: str) -> Path:
+def fetch_jar(jvm: Any, id: str) -> Path:
+    """Return the jar with these Maven coordinates, without its dependencies. It is downloaded once."""
     jar = cache_folder() / "jars" / f"{id.replace(':', '_')}.jar"
     if jar.exists():
         return jar

@@ -79,7 +79,7 @@ class Store:
                 raise UsageError(f"{self} is in format {found}, and this release reads {FORMAT}. Upgrade factmill.")
         elif not may_be_new:
             raise UsageError(f"There is no knowledge base at {self}. Check --kb, or build one with `factmill extract`.")
-        elif set(self.names("")) - {"lock", "lost+found"}:
+        elif set(self.names("")) - {"lock", "leases", "lost+found"}:
             raise UsageError(f"{self} holds other files and no knowledge base. Give --kb a new or empty folder.")
 
     def names(self, folder: str) -> list[str]:
@@ -196,3 +196,10 @@ def open_version(spark: files.Spark, kb: str | Path, version: int | None = None)
     if version is not None and version not in versions:
         raise UsageError(f"{store} has no version {version}. It has versions {versions[0]} to {versions[-1]}.")
     return Version(store, store.manifest(version or versions[-1]))
+
+
+def check_no_inputs(spark: files.Spark, kb: str | Path, prune: bool) -> None:
+    """Refuse a run without inputs, unless it only changes the settings of a knowledge base that has documents."""
+    if prune or not Store(spark, kb).numbers("versions"):
+        need = "--prune needs" if prune else "A new knowledge base needs"
+        raise UsageError(f"{need} an input. Give a file, a folder or a glob of documents.")

@@ -45,3 +45,8 @@ EVIDENCE = f"hash string, model string, run int, error string, {RECORD}"
 #: What a run could not use. `outcome` is as in `CORPUS`; or "failed" (in the model); or "duplicate" (an id that two
 #: texts share).
 REJECTS = "source string, id string, file string, position string, outcome string, reason string"
+
+
+def columns(schema: str) -> list[str]:
+    """Return the column names of one of these schemas."""
+    return [column.split()[0] for column in schema.split(", ")]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 
@@ -8,6 +10,32 @@ def spark():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        # Most of a short test's time would go to the JVM's optimising compiler.
+        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m")
         session = start_spark("tests", {"spark.master": "local[2]", "spark.sql.shuffle.partitions": "2"})
         yield session
         session.stop()
+
+
+@pytest.fixture(scope="session")
+def contents():
+    """Return a function that gives a version's tables as sorted rows, read without Spark."""
+    from factmill.pipelines.store import open_version
+
+    def read(kb, version=None):
+        found = open_version(None, kb, version)
+        rows = {name: found.dataset(name).to_table() for name in ("documents", "entities", "support", "facts")}
+        rows["documents"] = rows["documents"].drop_columns("file")
+        return {name: sorted(table.to_pylist(), key=repr) for name, table in rows.items()}
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def write_jsonl():
+    def write(path, records):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return path
+
+    return write

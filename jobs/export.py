@@ -1,0 +1,35 @@
+"""Write the graph to a file, in the format that its extension names, or sync it to a SPARQL store."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from factmill.jobs.command import Parser, command, print_json, read_settings
+from factmill.pipelines.export import check_target, export
+from factmill.pipelines.files import needs_spark
+from factmill.pipelines.session import start_spark
+from factmill.pipelines.store import open_version
+
+
+@command
+def main(argv: Sequence[str]) -> None:
+    parser = Parser("export", __doc__)
+    parser.add_knowledge_base()
+    parser.add_argument("--to", required=True, metavar="FILE|URL", help="the file, or the store's update endpoint")
+    parser.add_argument("--min-weight", type=int, default=1, metavar="N", help="the fewest sentences for a fact")
+    parser.add_argument("--provenance", action="store_true", help="add each fact's sentences and documents")
+    parser.add_argument("--version", type=int, metavar="N", help="an earlier version (default: the newest)")
+    parser.add_argument("--graph", metavar="IRI", help="the named graph, in N-Quads and in a store")
+    parser.add_settings("graph.min_confidence", "graph.base_iri")
+    arguments = parser.parse_args(argv)
+    settings = read_settings(arguments)
+    if not needs_spark(arguments.kb):
+        open_version(None, arguments.kb, arguments.version)
+    check_target(arguments.to, graph=arguments.graph, settings=settings)
+
+    options = {name: getattr(arguments, name) for name in ("min_weight", "provenance", "version", "graph")}
+    summary = export(start_spark("factmill export"), arguments.kb, arguments.to, settings=settings, **options)
+    print_json(asdict(summary)) if arguments.json else print(summary)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,21 @@
+"""Build a knowledge base from evidence records that any tool made, or refresh it."""
+
+from collections.abc import Sequence
+
+from factmill.jobs import building
+from factmill.jobs.command import Parser, command
+from factmill.pipelines.load import load
+
+
+@command
+def main(argv: Sequence[str]) -> None:
+    parser = Parser("load", __doc__)
+    parser.add_argument("inputs", nargs="+", metavar="EVIDENCE", help="JSON Lines, JSON, CSV, TSV or Parquet files")
+    building.add_arguments(parser)
+    arguments = parser.parse_intermixed_args(argv)
+    building.check(arguments)
+    building.build(arguments, load)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

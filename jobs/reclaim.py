@@ -1,0 +1,29 @@
+"""Remove a knowledge base's old versions, and everything that only they need."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from factmill.jobs.command import Parser, command, print_json, read_settings
+from factmill.pipelines.lock import check_writable
+from factmill.pipelines.reclaim import reclaim
+from factmill.pipelines.session import start_spark
+
+
+@command
+def main(argv: Sequence[str]) -> None:
+    parser = Parser("reclaim", __doc__)
+    parser.add_knowledge_base()
+    parser.add_argument("--keep", type=int, default=2, metavar="N", help="the newest versions to keep (default: 2)")
+    parser.add_settings()
+    arguments = parser.parse_args(argv)
+    settings = read_settings(arguments)
+    check_writable(arguments.kb, may_be_new=False)
+    done = reclaim(start_spark("factmill reclaim"), arguments.kb, keep=arguments.keep, settings=settings)
+    if arguments.json:
+        print_json(asdict(done))
+    else:
+        print(f"Versions removed from {done.kb}: {len(done.removed)}. Kept: {', '.join(map(str, done.kept))}.")
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

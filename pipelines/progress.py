@@ -1,0 +1,50 @@
+"""What a run is doing, for a person at a terminal or for a scheduler's log."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import TextIO
+
+
+class Progress:
+    """Writes to `stream`, or nowhere if that is None. A terminal gets one line that changes; a log gets few."""
+
+    def __init__(self, stream: TextIO | None) -> None:
+        self._stream = stream
+        self._terminal = bool(stream and stream.isatty())
+
+    def say(self, text: str, end: str = "\n") -> None:
+        if self._stream:
+            print(f"\r{text}\033[K" if self._terminal else text, end=end, file=self._stream, flush=True)
+
+    @contextmanager
+    def counting(self, documents: int, size: int, done: Callable[[], tuple[int, int]]) -> Iterator[None]:
+        """Show, while the block runs, how far `done()` has come towards this many documents and bytes."""
+        began, ended = time.monotonic(), threading.Event()
+
+        def line() -> str:
+            return rate_line(*done(), documents, size, time.monotonic() - began)
+
+        def tick() -> None:
+            while not ended.wait(1 if self._terminal else 20):
+                self.say(line(), end="" if self._terminal else "\n")
+
+        ticker = threading.Thread(target=tick, daemon=True)
+        ticker.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            ticker.join()
+            self.say(line())
+
+
+def rate_line(documents: int, size: int, all_documents: int, all_size: int, seconds: float) -> str:
+    """Return the documents done, the rate and the time left, which goes by bytes because documents differ."""
+    line = f"Extracting: {min(documents, all_documents):,} of {all_documents:,} documents"
+    if size:
+        left = timedelta(seconds=round(max(0, all_size - size) * seconds / size))
+        line += f", {documents / seconds:,.1f} a second, {size / seconds / 1000:,.0f} kB/s, {left} left"
+    return line

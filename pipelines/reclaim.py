@@ -1,0 +1,77 @@
+"""Removing old versions, and everything that only they need."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+from ..conf.errors import UsageError
+from ..conf.settings import Settings, load_settings
+from .derive import LOADED, model_key
+from .lock import writing
+from .store import Manifest, Store, open_version
+
+
+@dataclass(frozen=True)
+class Reclaimed:
+    kb: str
+    removed: list[int]
+    kept: list[int]
+
+
+def reclaim(spark: SparkSession, kb: str | Path, *, keep: int = 2, settings: Settings | None = None) -> Reclaimed:
+    """Keep the newest `keep` versions, and remove the text, evidence, graphs, models and rejects of all others."""
+    if keep < 1:
+        raise UsageError(f"--keep is {keep}; give 1 or more.")
+    store = open_version(spark, kb).store
+    with writing(store, (settings or load_settings()).store.lease_seconds) as confirm:
+        versions = store.numbers("versions")
+        kept = [store.manifest(version) for version in versions[-keep:]]
+        # The manifests go first, so that a run killed here leaves no version with parts missing.
+        for version in versions[:-keep]:
+            store.delete(f"versions/{version}.json")
+        _remove_folders(store, kept)
+        confirm()
+        _compact(store, kept[-1])
+        confirm()
+        _remove_files(store, "evidence", {None})
+        _remove_files(store, "documents", {None, *(manifest.documents for manifest in kept)})
+    return Reclaimed(str(store), versions[:-keep], versions[-keep:])
+
+
+def _remove_folders(store: Store, kept: list[Manifest]) -> None:
+    needed = {name for manifest in kept for name in (*manifest.folders.values(), manifest.remembered.seed)}
+    needed |= {f"models/{manifest.remembered.model}{suffix}" for manifest in kept for suffix in ("", ".json")}
+    graphs = [f"graphs/{run}" for run in store.names("graphs")]
+    for folder in ("seeds", "models", *graphs):
+        # In reverse order, a model's mark of being whole goes before the model.
+        for name in reversed(store.names(folder)):
+            if f"{folder}/{name}" not in needed:
+                store.delete(f"{folder}/{name}")
+    for folder in graphs:
+        if not store.names(folder):
+            store.delete(folder)
+    for run in store.names("rejects"):
+        if int(run) < kept[0].run:
+            store.delete(f"rejects/{run}")
+    store.delete("staging")
+
+
+def _compact(store: Store, latest: Manifest) -> None:
+    """Rewrite the evidence with what the newest version uses, and what a later run that did not end has added."""
+    documents, evidence = store.read_delta("documents", latest.documents), store.read_delta("evidence")
+    earlier = evidence.where(F.col("run") <= latest.run).where(
+        F.col("model").isin(model_key(latest.remembered), LOADED)
+    )
+    used = earlier.join(documents, "hash", "left_semi").unionByName(evidence.where(F.col("run") > latest.run))
+    store.write_delta(used.hint("rebalance"), "evidence", "overwrite")
+
+
+def _remove_files(store: Store, table: str, versions: set[int | None]) -> None:
+    """Delete the data files that none of these versions has. VACUUM goes by age, which says nothing of what is kept."""
+    live = {file.rpartition("/")[2] for version in versions for file in store.read_delta(table, version).inputFiles()}
+    for name in store.names(table):
+        if name.endswith(".parquet") and name not in live:
+            store.delete(f"{table}/{name}")
+            store.delete(f"{table}/.{name}.crc")

@@ -1,0 +1,159 @@
+"""Runs: each takes the lock and a number, and leaves a record of its settings, its counts and what it could not use."""
+
+import io
+import json
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..conf.errors import UsageError, describe
+from ..conf.settings import Settings
+from . import files
+from .lock import Confirm, writing
+from .progress import Progress
+from .store import FORMAT, STAMP, Manifest, Store
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/@\s\"]*:[^/@\s\"]*@")
+
+
+@dataclass
+class Summary:
+    """What a run did. `docs/scheduling.md` explains each count."""
+
+    kb: str = ""
+    run: int = 0
+    version: int = 0
+    published: bool = False
+    # The documents in the input, by how they compare with the last version.
+    read: int = 0
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    duplicates: int = 0
+    # The documents of this run's sources that were not in the input.
+    removed: int = 0
+    missing: int = 0
+    held: int = 0
+    # The input that gave no evidence, and the run under whose number it is listed.
+    skipped: int = 0
+    rejected: int = 0
+    unreadable: int = 0
+    failed: int = 0
+    listed_in: int | None = None
+    #: The texts that the model read.
+    extracted: int = 0
+    # The graph.
+    documents: int = 0
+    entities: int = 0
+    facts: int = 0
+    changed_ids: int = 0
+    newer_model: bool = False
+    seconds: float = 0
+
+
+@dataclass
+class Run:
+    """A run in progress, which alone may write to the knowledge base."""
+
+    store: Store
+    number: int
+    settings: Settings
+    progress: Progress
+    confirm: Confirm
+    previous: Manifest | None
+    summary: Summary = field(default_factory=Summary)
+
+    def staging(self, name: str) -> str:
+        """Return a folder that lasts as long as the run."""
+        return f"staging/{self.number}/{name}"
+
+
+@contextmanager
+def start_run(
+    store: Store, command: str, arguments: dict[str, Any], settings: Settings, progress: Progress | None
+) -> Iterator[Run]:
+    """Begin a run, and record how it ends. What a killed run left unfinished is cleared away."""
+    began = time.monotonic()
+    if "DeltaSparkSessionExtension" not in store.spark.conf.get("spark.sql.extensions", ""):
+        raise UsageError("This SparkSession lacks Delta Lake. Make it with factmill.pipelines.session.start_spark().")
+    store.check(may_be_new=True)
+    with writing(store, settings.store.lease_seconds) as confirm:
+        if STAMP not in store.names(""):
+            store.write_json(STAMP, {"format": FORMAT})
+        store.delete("staging")
+        number = max(store.numbers("runs"), default=0) + 1
+        run = Run(store, number, settings, progress or Progress(None), confirm, store.latest())
+        run.summary.kb, run.summary.run = str(store), number
+        start = {
+            "run": number,
+            "command": command,
+            "started": datetime.now(UTC).isoformat(timespec="seconds"),
+            "arguments": json.loads(_CREDENTIALS.sub("", json.dumps(arguments, default=str))),
+            "settings": {name: values for name, values in asdict(settings).items() if name != "given"},
+            "given": sorted(settings.given),
+        }
+        store.write_json(f"runs/{number}.json", start)
+
+        def end(**outcome: Any) -> None:
+            run.summary.seconds = round(time.monotonic() - began, 1)
+            store.write_json(f"runs/{number}.end.json", outcome | {"summary": asdict(run.summary)})
+            store.delete(f"staging/{number}")
+
+        try:
+            yield run
+        except BaseException as error:
+            with suppress(Exception):  # The storage may be what failed, and the first failure is the one to tell.
+                end(status="failed", error=describe(error))
+            raise
+        end(status="succeeded", remembered=_in_force(store))
+
+
+def as_list(inputs: str | Path | Sequence[str | Path]) -> list[str]:
+    """Return one input or several as a list."""
+    return [str(inputs)] if isinstance(inputs, str | Path) else [*map(str, inputs)]
+
+
+def _in_force(store: Store) -> dict[str, Any]:
+    """Return what the knowledge base remembers, without its long tables."""
+    latest = store.latest()
+    remembered = asdict(latest.remembered) if latest else {}
+    return {name: value for name, value in remembered.items() if name not in ("schema", "overrides")}
+
+
+def list_runs(spark: files.Spark, kb: str | Path) -> list[dict[str, Any]]:
+    """Return the record of each run, oldest first. One that is still going, or was killed, is "unfinished"."""
+    store = Store(spark, kb)
+    store.check()
+    names = set(store.names("runs"))
+    return [_record(store, number, names) for number in store.numbers("runs")]
+
+
+def list_rejects(spark: files.Spark, kb: str | Path, run: int | None = None) -> Iterator[dict[str, Any]]:
+    """Yield the rows (`tables.REJECTS`) of what one run could not use; by default, the last that read an input."""
+    import pyarrow.parquet as pq
+
+    store = Store(spark, kb)
+    ended = {record["run"]: record for record in list_runs(spark, kb) if "summary" in record}
+    run = run or max((number for number, record in ended.items() if record["arguments"]["inputs"]), default=1)
+    if run not in ended:
+        raise UsageError(f"{store} has no run {run} that has ended. `factmill runs` lists them.")
+    if not (listed_in := ended[run]["summary"]["listed_in"]):
+        return
+    parts = [name for name in store.names(f"rejects/{listed_in}") if name.endswith(".parquet")]
+    if not parts:
+        raise UsageError(f"The rejects of run {run} were removed by `factmill reclaim`. Ask for a later run's.")
+    for part in parts:
+        data = files.read_bytes(spark, store.at(f"rejects/{listed_in}/{part}"))
+        for batch in pq.ParquetFile(io.BytesIO(data)).iter_batches():
+            yield from batch.to_pylist()
+
+
+def _record(store: Store, number: int, names: set[str]) -> dict[str, Any]:
+    ended = f"{number}.end.json" in names
+    end = store.read_json(f"runs/{number}.end.json") if ended else {"status": "unfinished"}
+    return store.read_json(f"runs/{number}.json") | end
