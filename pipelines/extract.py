@@ -10,11 +10,11 @@ from pyspark.sql import functions as F
 
 from ..conf.settings import Settings, load_settings
 from ..models.folder import find_model
-from .corpus import read_corpus
+from .corpus import read_corpus, source_of
 from .evidence import add_evidence
 from .progress import Progress
 from .refresh import Input, refresh, stage
-from .remember import check_threshold, read_settings, remember, remember_model, remember_reading, source_of
+from .remember import check_threshold, read_settings, remember, remember_model, remember_reading
 from .runs import Run, Summary, as_list, start_run
 from .store import Remembered, Store, check_no_inputs
 

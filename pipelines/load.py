@@ -12,11 +12,11 @@ from ..conf.settings import Settings, load_settings
 from ..udfs.loading import read_evidence
 from . import tables
 from .changes import keys
-from .corpus import list_files, map_files
+from .corpus import list_files, map_files, source_of
 from .derive import LOADED
 from .progress import Progress
 from .refresh import refresh, stage
-from .remember import check_threshold, remember, source_of
+from .remember import check_threshold, remember
 from .runs import Run, Summary, as_list, start_run
 from .store import Store
 

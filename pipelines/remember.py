@@ -103,9 +103,3 @@ def _tables(schema: Schema) -> dict[str, dict]:
         id: {name: list(v) if isinstance(v, tuple) else v for name, v in asdict(relation).items() if v and name != "id"}
         for id, relation in schema.items()
     }
-
-
-def source_of(spark: Any, typed: str) -> str:
-    from .corpus import _list
-
-    return _list(spark, [typed], None, None)[0][0]
