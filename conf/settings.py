@@ -47,19 +47,39 @@ class SyncSettings:
 
 
 @dataclass(frozen=True)
+class BagsSettings:
+    size: int
+    sentences_per_pair: int
+    na_ratio: float
+    test_share: float
+    max_bags: int
+    max_passages: int
+
+
+@dataclass(frozen=True)
+class ClassifierSettings:
+    encoder: str
+    pooling: str
+    simplify: bool
+    types: bool
+
+
+@dataclass(frozen=True)
 class Settings:
     read: ReadSettings
     model: ModelSettings
     graph: GraphSettings
     store: StoreSettings
     sync: SyncSettings
+    bags: BagsSettings
+    classifier: ClassifierSettings
     #: The dotted names that the user gave, which win over what a knowledge base remembers.
     given: frozenset[str] = frozenset()
 
 
 _SECTIONS: dict[str, Any] = {field.name: field.type for field in fields(Settings) if field.name != "given"}
 _TYPES = {f"{name}.{field.name}": field.type for name, section in _SECTIONS.items() for field in fields(section)}
-_PROBABILITIES = {"model.floor", "graph.min_confidence"}
+_PROBABILITIES = {"bags.test_share", "model.floor", "graph.min_confidence"}
 _KINDS = {str: "text", bool: "true or false", int: "a whole number above 0", float: "a number above 0"}
 
 
