@@ -1,6 +1,8 @@
 """Finding a parser's files once, on the driver, so that workers need no network."""
 
 import hashlib
+import shutil
+import tarfile
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -13,6 +15,9 @@ from .tree import Parser
 
 #: Each library, and the file by which its model folders are known.
 LIBRARIES = {"stanza": "resources.json", "spacy": "config.cfg"}
+#: A model's bundle holds its parser in this folder, and is whole once it has the file `BUNDLED`.
+_FOLDER, BUNDLED = "parser", "parser.done"
+_ARCHIVE = "parser.tar"
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,30 @@ def find_parser(name: str | Path = "stanza") -> ParserFolder:
     raise UsageError(
         f"{name} is not a parser. Give stanza, spacy, or a folder with Stanza's resources.json or spaCy's config.cfg."
     )
+
+
+def keep_parser(name: str, model: Path) -> tuple[str, list[str]]:
+    """Return how a model's manifest names its parser, and the files added: a parser in a folder is copied in."""
+    if name in LIBRARIES:
+        return name, []
+    parser = find_parser(name)
+    with tarfile.open(model / _ARCHIVE, "w", dereference=True) as archive:
+        archive.add(parser.path, ".")
+    return parser.id, [_ARCHIVE]
+
+
+def bundle_parser(reference: str, bundle: Path) -> None:
+    """Put the parser that `keep_parser` named into a model's bundle."""
+    if reference in LIBRARIES:
+        shutil.copytree(find_parser(reference).path, bundle / _FOLDER)
+    else:
+        with tarfile.open(bundle / _ARCHIVE) as archive:
+            archive.extractall(bundle / _FOLDER, filter="data")
+    (bundle / BUNDLED).write_text(reference)
+
+
+def bundled_parser(bundle: Path) -> ParserFolder:
+    return find_parser(bundle / _FOLDER)
 
 
 def _module(library: str) -> ModuleType:

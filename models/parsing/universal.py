@@ -14,7 +14,6 @@ _RENAMED = {
     "intj": "discourse",
     "meta": "dep",
     "neg": "advmod",
-    "nmod": "compound",
     "npadvmod": "obl:unmarked",
     "nsubjpass": "nsubj:pass",
     "oprd": "xcomp",
@@ -54,7 +53,8 @@ class _Arcs:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.heads = [word.head for word in tree]
-        self.relations = [word.relation for word in tree]
+        # spaCy's "nmod" is a noun before another, and UD's a noun after a preposition.
+        self.relations = ["compound" if word.relation == "nmod" else word.relation for word in tree]
 
     def turn_preposition(self, index: int) -> None:
         """A preposition's object takes its place."""
