@@ -1,37 +1,96 @@
 """Statements to entities, and to the support of facts between them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ...conf.schema import Schema
+from ...models.names.name import ID_LENGTH
+from ...models.names.pins import Pins
+from ...udfs import names
+from .. import tables
 from ..overrides import Overrides
+from .components import LINKS, moved_nodes
+from .linking import drop_facts, link_seed
+from .stages import map_batches, together
+
+_PASSED = (
+    "relation string, source string, document string, sentence string, head_mention string, tail_mention string, "
+    "sentence_spans array<array<int>>, head_span array<int>, tail_span array<int>, confidence double, status string"
+)
+_NOTE = (
+    "node string, block string, kind string, mark string, barred int, detail string, name string, type string, "
+    "rank int, documents long"
+)
+#: `same` says that the record itself has one name at both ends.
+_STATEMENT = f"head_node string, relation_key string, tail_node string, same boolean, {_PASSED}"
+_RESOLVED = f"statement struct<{_STATEMENT}>, note struct<{_NOTE}>"
+_COLUMNS = [field.split()[0] for field in _PASSED.split(", ")]
 
 
 @contextmanager
 def resolve(
     statements: DataFrame, schema: Schema, seed: DataFrame | None = None, overrides: Overrides | None = None
 ) -> Iterator[tuple[DataFrame, DataFrame]]:
-    """Return the entities (`tables.ENTITIES`) and the support (`tables.SUPPORT`) of `tables.STATEMENTS`."""
-    ends = [F.struct(F.col(end).alias("name"), F.col(f"{end}_type").alias("type")) for end in ("head", "tail")]
-    names = statements.select(F.inline(F.array(*ends))).groupBy("name").agg(F.min("type").alias("type"))
-    entities = names.select(
-        F.md5("name").alias("id"),
-        "name",
-        F.coalesce("type", F.lit("Other")).alias("type"),
-        F.array("name").alias("aliases"),
-        *(F.lit(None).cast("string").alias(column) for column in ("seed_iri", "value", "datatype")),
-    )
-    support = statements.selectExpr(
-        "md5(head) head_id", "relation", "md5(tail) tail_id", "source", "document", "sentence", "head_mention",
-        "tail_mention", "sentence_spans", "head_span", "tail_span", "confidence", "status", "cast(null as boolean) new",
-    )  # fmt: skip
-    yield entities, support
+    """Give the entities (`tables.ENTITIES`) and the support (`tables.SUPPORT`) of `tables.STATEMENTS`.
+
+    The statements are read once. Both results rest on caches that last until the block ends.
+    """
+    pins = Pins(overrides or ())
+    with ExitStack() as caches:
+
+        def cached(frame: DataFrame) -> DataFrame:
+            caches.callback(frame.unpersist)
+            return frame.persist(StorageLevel.DISK_ONLY)
+
+        documents = together(statements, "source", "document").selectExpr(
+            "*", "head = tail and head_type <=> tail_type same"
+        )
+        resolved = cached(map_batches(documents, partial(names.resolve_documents, schema, pins), _RESOLVED))
+        heard = resolved.where("note.block is not null").selectExpr(
+            *(f"note.{column}" for column in ("block", "node", "kind", "mark", "barred", "detail", "documents"))
+        )
+        moved = moved_nodes(cached(map_batches(together(heard, "block"), partial(names.link_blocks, pins), LINKS)))
+        entities, support = _entities(resolved, moved), _support(resolved, moved)
+        drops = [row for row in overrides or () if row[0] == "drop"]
+        if drops or seed is not None:
+            entities = cached(entities)
+        if drops:
+            support = drop_facts(entities, support, drops, schema)
+        if seed is not None:
+            entities, support = link_seed(entities, support, seed, schema, cached)
+        yield entities, support.select("head_id", "relation", "tail_id", *_COLUMNS[1:], "new")
+
+
+def _with_id(frame: DataFrame, node: str, id: str, moved: DataFrame | None) -> DataFrame:
+    own = f"left({node}, {ID_LENGTH})"
+    if moved is None:
+        return frame.selectExpr("*", f"{own} {id}")
+    joined = frame.join(moved.toDF(node, f"moved_{id}"), node, "left")
+    return joined.selectExpr("*", f"coalesce(moved_{id}, {own}) {id}")
+
+
+def _entities(resolved: DataFrame, moved: DataFrame | None) -> DataFrame:
+    notes = _with_id(resolved.where("note.name is not null").select("note.*"), "node", "id", moved)
+    spellings = notes.select("id", "name", "type", "rank", "detail", "documents")
+    return map_batches(together(spellings, "id"), names.describe_entities, tables.ENTITIES)
+
+
+def _support(resolved: DataFrame, moved: DataFrame | None) -> DataFrame:
+    support = resolved.where("statement is not null").select("statement.*")
+    for end in ("head", "tail"):
+        support = _with_id(support, f"{end}_node", f"{end}_id", moved)
+    return support.where("head_id != tail_id or same").selectExpr("*", "cast(null as boolean) new")
 
 
 def count_changed_ids(old: DataFrame, new: DataFrame) -> int:
-    """Count the entities of `old` whose id is gone from `new` although their name is not."""
-    names = new.select(F.explode("aliases").alias("name"))
-    return old.join(new, "id", "left_anti").join(names, "name", "left_semi").count()
+    """Count the entities of `old` that merged or split: those with a name that has gone to another id in `new`."""
+    both = old.selectExpr("id", "aliases", "-1 side").union(new.selectExpr("id", "aliases", "1 side"))
+    aliases = both.select(F.explode("aliases").alias("name"), "id", "side")
+    changes = aliases.groupBy("name", "id").agg(F.sum("side").alias("side")).where("side != 0")
+    by_name = changes.selectExpr("id", "side", "max(side) over (partition by name) gained")
+    return by_name.where("side < 0 and gained > 0").select("id").distinct().count()

@@ -1,0 +1,1 @@
+"""The rules that say which names are one entity. No Spark."""

@@ -1,0 +1,236 @@
+"""Which names in one document are one entity."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from .acronyms import abbreviates, definitions, initials
+from .aliases import is_short_form, read_alias
+from .lexicon import listed
+from .name import Name, Shape, digest
+from .notes import LONE, Entry, Mark, Note, entry, mark
+from .people import Person, drops_middle_names, fits, handles
+from .roles import BITS
+from .spelling import acronym
+from .votes import Tally, vote
+
+#: A record below this confidence is not taken to show that two people differ, or that they are one.
+_LIKELY = 0.5
+#: A word that more people than this bear in one document singles out none of them.
+_CROWD = 200
+
+
+class Record(NamedTuple):
+    head: Name
+    tail: Name
+    relation: str
+    head_mention: str | None
+    tail_mention: str | None
+    sentence: str | None
+    confidence: float
+
+
+class Document:
+    """The names of one document. `nodes` gives each one's node, and `notes` what the other documents need to hear."""
+
+    def __init__(self, source: str, id: str, records: Sequence[Record], entries: dict[Name, Entry]) -> None:
+        """`entries` keeps, from one document to the next, the entries that do not depend on the document."""
+        self._records = records
+        self._counts = counts = Counter([name for record in records for name in record[:2]])
+        self._fuller: dict[Name, Name] = {}
+        #: Short names, each with the name that it stands for here and may stand for elsewhere.
+        self._defined: list[tuple[Name, Name]] = []
+        self._mentions = {
+            (name, mention)
+            for head, tail, _, head_mention, tail_mention, _, _ in records
+            if head_mention or tail_mention
+            for name, mention in ((head, head_mention), (tail, tail_mention))
+            if mention and mention != name.text and name.shape != Shape.VALUE
+        }
+        self._join_people()
+        if len({name.key for name in counts}) < len(counts):
+            self._join_kinds()
+        self._join_legal_forms()
+        self._join_acronyms()
+        self.nodes: dict[Name, str] = {}
+        self.notes: set[Note] = set()
+        for name in self._free():
+            if name.shape in LONE:
+                self.nodes[name], notes = entry(name, source, id)
+            else:
+                self.nodes[name], notes = entries.get(name) or entries.setdefault(name, entry(name))
+            self.notes.update(notes)
+        self.nodes |= {name: self.nodes[self._root(name)] for name in self._fuller}
+        self.notes.update(self._alias_notes())
+        if any(name.shape in LONE for name in self._free()):
+            self.notes.update(self._ties())
+
+    def _free(self) -> list[Name]:
+        return [name for name in self._counts if name not in self._fuller]
+
+    def _root(self, name: Name) -> Name:
+        while name in self._fuller:
+            name = self._fuller[name]
+        return name
+
+    def _only(self, found: list[Name]) -> Name | None:
+        """Return the entity that these names all are, if they are one."""
+        roots = [self._root(name) for name in found]
+        return min(roots, key=_order) if len({root.key for root in roots}) == 1 else None
+
+    def _join_people(self) -> None:
+        """Join a short name to the only person here whom it fits."""
+        people = {name: name.person for name in self._counts if name.person}
+        if not people:
+            return
+        index: dict[str, list[Name]] = defaultdict(list)
+        for name, person in people.items():
+            for word in handles(person):
+                index[word].append(name)
+        shorts = people | {name: Person((name.key,)) for name in self._counts if self._is_surname(name, index)}
+        sizes = {name: len(" ".join((*person.words, person.suffix))) for name, person in shorts.items()}
+        # The fullest first, so that Alan Shepard and Alan B. Shepard are one before Shepard looks at them.
+        for name in sorted(shorts, key=sizes.__getitem__, reverse=True):
+            short = shorts[name]
+            whole_words = (index[word] for word in short.words if len(word) > 1 or not word.isascii())
+            near = min(whole_words, key=len, default=[])
+            if name.pinned or len(near) > _CROWD:
+                continue
+            found = [other for other in near if sizes[other] > sizes[name] and fits(short, people[other])]
+            full = self._only(found) if found else None
+            if full and not any(frozenset((name.key, other.key)) in self._related for other in found):
+                self._fuller[name] = full
+                if name.shape == Shape.FULL and drops_middle_names(short, people[full]):
+                    self._defined.append((name, full))
+
+    def _is_surname(self, name: Name, index: dict[str, list[Name]]) -> bool:
+        """Return whether a word of no known type ends the name of a person here, and is not known for more."""
+        if name.key not in index or name.type or name.person or name.barred & BITS["Person"]:
+            return False
+        ends_one = any(other.key.endswith(f" {name.key}") for other in index[name.key][:_CROWD])
+        return ends_one and name.key not in listed("plain_places") and name.key not in self._things
+
+    @cached_property
+    def _things(self) -> set[str]:
+        return {name.key for name in self._counts if name.kind not in ("Person", "")}
+
+    @cached_property
+    def _related(self) -> set[frozenset[str]]:
+        """The pairs of keys that a likely record relates, and so tells apart: Whitlock, father of Susan Whitlock."""
+        likely = (record for record in self._records if record.confidence >= _LIKELY)
+        return {frozenset((record.head.key, record.tail.key)) for record in likely}
+
+    def _join_kinds(self) -> None:
+        """Give a name that has no type, or a rare one, the type that it mostly has here."""
+        spellings: dict[str, list[Name]] = defaultdict(list)
+        for name in self._free():
+            spellings[name.key].append(name)
+        for names in spellings.values():
+            if len(names) == 1 or any(name.pinned for name in names):
+                continue
+            tallies: dict[str, Tally] = defaultdict(Tally)
+            for name in names:
+                tallies[name.kind].add(self._counts[name], name.barred, mark(name))
+            winners = vote(tallies)
+            best = {name.kind: name for name in sorted(names, key=_order, reverse=True)}
+            self._fuller |= {name: best[winners[name.kind]] for name in names if winners[name.kind] != name.kind}
+
+    def _join_legal_forms(self) -> None:
+        """Join Acme to Acme Corp."""
+        fuller: dict[str, list[Name]] = defaultdict(list)
+        for name in self._counts:
+            if name.stem:
+                fuller[name.stem].append(name)
+        for name in self._free() if fuller else ():
+            if name.key in fuller and (full := self._only(fuller[name.key])) and self._is_company(name, full):
+                self._join(name, full)
+
+    def _is_company(self, name: Name, full: Name) -> bool:
+        if name.type or name.key in listed("plain_places") or name.key in self._things:
+            return name.kind == "Organization"
+        may_be = not name.person and not name.barred & BITS["Organization"]
+        return may_be and frozenset((name.key, full.key)) not in self._related
+
+    def _join_acronyms(self) -> None:
+        """Join an acronym to the name that a sentence defines it by, or else to the only one with its initials."""
+        stated = self._stated()
+        shorts = [name for name in self._free() if name.acronym and name.shape == Shape.FULL]
+        guessed: dict[str, list[Name]] = defaultdict(list)
+        for name in self._spelled_out() if shorts else ():
+            for letters in initials(name.text):
+                guessed[letters].append(name)
+        for name in shorts:
+            found = stated.get(name.acronym) or [full for full in guessed[name.acronym] if _may_stand_for(name, full)]
+            if found and (full := self._only(found)):
+                self._join(name, full)
+
+    def _spelled_out(self) -> list[Name]:
+        return [name for name in self._counts if not name.acronym and name.shape in (Shape.FULL, Shape.COUNTRY)]
+
+    def _stated(self) -> dict[str, list[Name]]:
+        """Return the names that sentences define, by their acronyms' letters, and make the acronyms their aliases."""
+        stated: dict[str, list[Name]] = defaultdict(list)
+        names: dict[str, Name] = {}
+        for sentence in {record.sentence for record in self._records if record.sentence and "(" in record.sentence}:
+            for short, texts in definitions(sentence):
+                names = names or {_bare(name.text): name for name in sorted(self._spelled_out(), key=_order)}
+                name = next((names[text] for text in map(_bare, texts) if text in names), None)
+                if name and abbreviates(letters := acronym(short), name.text):
+                    stated[letters].append(name)
+                    self._mentions.add((name, short))
+        return stated
+
+    def _join(self, name: Name, full: Name) -> None:
+        if full.key != name.key:
+            self._defined.append((name, full))
+            if not name.pinned:
+                self._fuller[name] = full
+
+    def _alias_notes(self) -> Iterator[Note]:
+        for name in self._fuller:
+            yield Note(self.nodes[name], name=name.text, rank=min(name.rank, self._root(name).rank - 1))
+        defined = list(self._defined)
+        for name, mention in self._mentions:
+            if alias := read_alias(name.text, name.type, mention):
+                yield Note(self.nodes[name], name=mention)
+                if is_short_form(alias, name):
+                    defined.append((alias, name))
+        for short, full in defined:
+            root = self._root(full)
+            if root.shape in (Shape.FULL, Shape.COUNTRY) and root.key != short.key:
+                yield Note(self.nodes[root], digest(short.key), root.kind, _claim(short, root), detail=digest(root.key))
+
+    def _ties(self) -> Iterator[Note]:
+        """Note what is said of a person's lone name, by which another document's may be known for the same."""
+        for record in self._records:
+            for end, name, other in (("head", record.head, record.tail), ("tail", record.tail, record.head)):
+                if name.shape not in LONE or name in self._fuller or mark(name) == Mark.MONONYM:
+                    continue
+                # Many a Smith shares a town, a year or a trade: for those, only the same sentence will do.
+                telling = other.kind in ("Person", "Work", "Organization") and record.confidence >= _LIKELY
+                if telling or record.sentence:
+                    said = digest(end, record.relation, other.key, "" if telling else record.sentence or "")
+                    yield Note(self.nodes[name], digest(name.key), mark=Mark.TIE, detail=said)
+
+
+def _order(name: Name) -> tuple[bool, int, str, str, int]:
+    return not name.kind, -name.rank, name.text, name.type, name.barred
+
+
+def _bare(text: str) -> str:
+    return text.casefold().removeprefix("the ")
+
+
+def _may_stand_for(short: Name, full: Name) -> bool:
+    """Return whether initials alone may join these: two letters fit too many names to cross from type to type."""
+    kinds = {short.kind, full.kind} - {""}
+    if len(short.acronym) == 2:
+        return len(kinds) < 2 and (short.kind == "Person" or not full.person)
+    return len(kinds) < 2 or "Person" not in kinds
+
+
+def _claim(short: Name, full: Name) -> str:
+    if not short.acronym or short.key == full.stem:
+        return Mark.FULLER
+    return Mark.EXPANSION if len(short.acronym) > 2 or full.kind in ("Organization", "") else Mark.RIVAL

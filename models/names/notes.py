@@ -1,0 +1,85 @@
+"""What a document tells the rest of the corpus about its names.
+
+A *node* is a name that has still to meet those of other documents: a key, a kind and, for a person's lone name, the
+document. It begins with the id that it keeps if nothing else happens. A *block* is all that has one key.
+"""
+
+from typing import Final, NamedTuple
+
+from .lexicon import listed
+from .name import USUAL, Name, Shape, digest
+
+
+class Mark:
+    """What a note says in its block, where that is not just the `Shape` of the block's own node."""
+
+    #: Finer shapes: a full name of one word, one written as an acronym, and a well-known single name.
+    WORD: Final = "word"
+    ACRONYM: Final = "acronym"
+    MONONYM: Final = "mononym"
+    #: Some person's name ends in this word.
+    SURNAME: Final = "surname"
+    #: `detail` digests something said of the node.
+    TIE: Final = "tie"
+    #: The node, of the block `detail`, is a fuller name: one that a document uses this name or acronym for, this name
+    #: with a legal form, or merely one that this name could also be short for.
+    FULLER: Final = "fuller"
+    EXPANSION: Final = "expansion"
+    LEGAL: Final = "legal"
+    RIVAL: Final = "rival"
+
+
+class Note(NamedTuple):
+    """One thing that a document says of a node: to a `block`, or that it goes by a `name`, or both."""
+
+    node: str | None
+    block: str | None = None
+    kind: str = ""
+    mark: str = ""
+    barred: int = 0
+    #: What `mark` says it is; or a value's datatype and lexical form, with a space between.
+    detail: str | None = None
+    name: str | None = None
+    type: str = ""
+    rank: int = 0
+
+
+#: A name's node, and its notes.
+Entry = tuple[str, list[Note]]
+LONE = (Shape.SINGLE, Shape.PARTIAL)
+
+
+def entry(name: Name, source: str = "", document: str = "") -> Entry:
+    """Return the node and the notes of a name that no other in its document stands for."""
+    block = digest(name.key)
+    kind = "Person" if name.shape == Shape.PARTIAL else name.kind
+    if name.shape in LONE:
+        # The source is a path, which an id depends on only where two sources have the same document id.
+        local = digest(name.key, kind, document)
+        node = f"{local if name.shape == Shape.PARTIAL else digest(name.key, kind)}:{local}:{digest(source)[:10]}"
+    else:
+        node = f"{block}:{kind}"
+    detail = " ".join(name.value) if name.value else None
+    rank = 0 if name.country else name.rank
+    notes = [Note(node, block, kind, mark(name), name.barred, detail, name.text, name.type, rank)]
+    if name.country:
+        notes.append(Note(node, name=name.country, rank=USUAL))
+    if name.stem:
+        claim = Mark.RIVAL if name.key.endswith(" company") else Mark.LEGAL
+        notes.append(Note(node, digest(name.stem), kind, claim, detail=block))
+    if name.person and name.shape == Shape.FULL and len(parts := name.person.words) > 1:
+        if kind:
+            notes.append(Note(None, digest(parts[-1]), mark=Mark.SURNAME))
+        if len(parts) > 2:
+            short = " ".join(filter(None, (parts[0], parts[-1], name.person.suffix)))
+            notes.append(Note(node, digest(short), kind, Mark.RIVAL, detail=block))
+    return node, notes
+
+
+def mark(name: Name) -> str:
+    """Return the finest shape of a name."""
+    if name.shape == Shape.FULL and " " not in name.key:
+        return Mark.ACRONYM if name.acronym else Mark.WORD
+    if name.shape == Shape.SINGLE and name.key in listed("mononyms"):
+        return Mark.MONONYM
+    return Mark.ACRONYM if name.acronym and name.shape == Shape.FULL else name.shape

@@ -1,0 +1,79 @@
+"""What two spellings of one name have in common."""
+
+import re
+import unicodedata
+
+#: Letters that Unicode does not take apart, and marks that have a plainer twin.
+_PLAIN = {
+    **{"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ё": "е"},
+    **{"أ": "ا", "إ": "ا", "آ": "ا", "ـ": "", "−": "-", "・": " ", "·": " "},
+    **dict.fromkeys("‘’ʻʼʿʾ`´", "'"),
+}
+_SOFT = str.maketrans(dict.fromkeys('.,:;-_/()"', " ") | {"'": "", "&": " & "})
+#: Punctuation that is part of a number, or a sign: 1.5, -5, B-.
+_NUMERIC = re.compile(r"(?<=\d)[.:/](?=\d)|(?<!\S)-(?=\d)|(?<=\w)-$")
+_HARD = {".": "․", ":": "꞉", "/": "⁄", "-": "−"}
+
+
+class _Folding(dict[int, str]):
+    """A table for `str.translate` that works out each character when it first meets it."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = folded = _fold(chr(code))
+        return folded
+
+
+def _fold(character: str) -> str:
+    if character in _PLAIN:
+        return _PLAIN[character]
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if category == "Cf" or (category == "Mn" and name.startswith(("COMBINING", "HEBREW", "ARABIC", "VARIATION"))):
+        return ""
+    if category in ("Pd", "Pi", "Pf") or character in "„‚「」『』《》、。،":
+        return "-" if category == "Pd" else '"'
+    if category == "Nd":
+        return str(unicodedata.digit(character))
+    # In other scripts a mark makes another letter: й is not и, and ガ is not カ.
+    base = unicodedata.normalize("NFD", character)[0] if name.startswith(("LATIN", "GREEK")) else character
+    return _PLAIN.get(base, base)
+
+
+_FOLDING = _Folding()
+
+
+def fold(text: str) -> str:
+    """Return `text` in lower case, without accents or invisible characters, and with plain quotes and dashes."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", text.replace("™", "").replace("®", "")).casefold().translate(_FOLDING)
+
+
+def words(text: str) -> list[str]:
+    """Return the folded words of a name. Punctuation goes; symbols, as in C++ and Yahoo!, stay."""
+    text = fold(text)
+    if text.replace(" ", "").isalnum():
+        return text.split()
+    text = _NUMERIC.sub(lambda match: _HARD[match[0]], text.replace(" 's", "'s"))
+    return text.translate(_SOFT).split()
+
+
+def joined(parts: list[str]) -> list[str]:
+    """Return the words with each run of single letters as one, so that U.S. is US."""
+    result: list[str] = []
+    in_run = False
+    for part in parts:
+        letter = len(part) == 1 and part.isalpha()
+        if letter and in_run:
+            result[-1] += part
+        else:
+            result.append(part)
+        in_run = letter
+    return result
+
+
+def acronym(text: str) -> str:
+    """Return the folded letters of a name written like NASA, U.N., DoD or the W3C, and "" for any other."""
+    letters = text.removeprefix("the ").removeprefix("The ").replace(". ", "").replace(".", "").replace("&", "")
+    if not 2 <= len(letters) <= 10 or letters.istitle() or not letters.isalnum():
+        return ""
+    return fold(letters) if sum(map(str.isupper, letters)) * 2 > len(letters) else ""

@@ -1,0 +1,56 @@
+"""When one name with two types is one entity that was mistyped, and when it is two."""
+
+from dataclasses import dataclass, field
+
+from .name import Shape
+from .notes import Mark
+from .roles import BITS
+
+#: Types that one thing is given by turns: Harvard University is an organization, a building and a place.
+_AKIN = ({"Organization", "Building", "Place"}, {"Work", "Product"}, {"Organization", "Event"})
+#: Who keeps the plain id where several entities have one key.
+PRECEDENCE = ("Person", "Place", "Organization", "Building", "Event", "Work", "Product")
+_ONE_WORD = {Mark.WORD, Mark.ACRONYM, Mark.MONONYM, Shape.SINGLE, Shape.PARTIAL}
+
+
+@dataclass(slots=True)
+class Tally:
+    """The uses of one key with one kind."""
+
+    votes: int = 0
+    barred: int = 0
+    marks: set[str] = field(default_factory=set)
+
+    def add(self, votes: int, barred: int, mark: str) -> None:
+        self.votes += votes
+        self.barred |= barred
+        self.marks.add(mark)
+
+
+def akin(kind: str, other: str) -> bool:
+    return kind == other or any(kind in kinds and other in kinds for kinds in _AKIN)
+
+
+def vote(tallies: dict[str, Tally], passive: str | None = None) -> dict[str, str]:
+    """Return the kind that each kind of one key is taken to be. The kind `passive` takes in no other."""
+    winners: dict[str, str] = {}
+    for kind in sorted(tallies, key=lambda kind: (not kind, -tallies[kind].votes, precedence(kind))):
+        majors = (major for major, winner in winners.items() if major == winner != passive)
+        winners[kind] = next((major for major in majors if _absorbs(major, kind, tallies)), kind)
+    return winners
+
+
+def precedence(kind: str) -> tuple[int, bool, str]:
+    return PRECEDENCE.index(kind) if kind in PRECEDENCE else len(PRECEDENCE), not kind, kind
+
+
+def _absorbs(major: str, minor: str, tallies: dict[str, Tally]) -> bool:
+    tally = tallies[minor]
+    ratio = tallies[major].votes / tally.votes
+    if Shape.COUNTRY in tally.marks:
+        return False
+    if tally.marks.isdisjoint(_ONE_WORD):
+        return not minor or akin(major, minor) or ratio >= 2
+    if tally.barred & BITS.get(major, 0):
+        return False
+    return not minor or ratio >= (3 if "Person" in (major, minor) else 2)

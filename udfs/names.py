@@ -1,0 +1,131 @@
+"""Names resolved on the workers: within documents, within blocks, and into entities."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from typing import Any
+
+import pyarrow as pa
+
+from ..conf.schema import Schema
+from ..models.names.blocks import Heard, link_block
+from ..models.names.document import Document, Record
+from ..models.names.name import Name, read_name
+from ..models.names.notes import Entry, Note
+from ..models.names.pins import Pins
+from ..models.names.roles import Relations, Role
+
+Batches = Iterable[pa.RecordBatch]
+#: How many names a worker remembers, and how many notes it adds up, before it starts afresh.
+_REMEMBERED = 400_000
+_BATCH = 10_000
+_READ = ("head", "head_type", "tail", "tail_type", "relation", "head_mention", "tail_mention", "sentence", "confidence")
+
+
+def rows(batches: Batches, columns: Sequence[str] | None = None) -> Iterator[tuple[Any, ...]]:
+    """Return the rows of batches of flat columns."""
+    for batch in batches:
+        chosen = batch.select(columns).columns if columns else batch.columns
+        yield from zip(*(column.to_numpy(zero_copy_only=False).tolist() for column in chosen), strict=True)
+
+
+def batched(tuples: Iterable[Sequence[Any]], fields: Iterable[pa.Field]) -> Iterator[pa.RecordBatch]:
+    """Return rows as batches."""
+    schema, tuples = pa.schema(fields), iter(tuples)
+    while chunk := list(islice(tuples, _BATCH)):
+        yield pa.record_batch([*map(pa.array, zip(*chunk, strict=True), schema.types)], schema=schema)
+
+
+class _Reader:
+    """Reads each distinct name once."""
+
+    def __init__(self, schema: Schema, pins: Pins) -> None:
+        relations = Relations(schema)
+        self._pins, self._roles, self.relation_key = pins, cache(relations.roles), cache(relations.key)
+        self.names: dict[tuple[str, str | None, Role], Name] = {}
+        self.entries: dict[Name, Entry] = {}
+
+    def record(self, row: tuple[Any, ...]) -> Record:
+        roles = self._roles(row[6])
+        head, tail = (row[2], row[3], roles[0]), (row[4], row[5], roles[1])
+        return Record(self.names.get(head) or self._read(head), self.names.get(tail) or self._read(tail), *row[6:])
+
+    def _read(self, end: tuple[str, str | None, Role]) -> Name:
+        self.names[end] = name = self._pins.apply(read_name(*end))
+        return name
+
+
+def resolve_documents(schema: Schema, pins: Pins, output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Take statements, each document's together. Yield rows that hold a statement with its two nodes, or a note."""
+    statement, note = output.types
+    waiting: list[pa.RecordBatch] = []
+    reader = _Reader(schema, pins)
+    notes: Counter[Note] = Counter()
+    heads: list[str] = []
+    tails: list[str] = []
+
+    def kept() -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            waiting.append(batch)
+            yield batch
+
+    def statements() -> Iterator[pa.RecordBatch]:
+        while waiting and len(heads) >= (size := waiting[0].num_rows):
+            batch = waiting.pop(0)
+            keys = [reader.relation_key(relation) for (relation,) in rows([batch], ["relation"])]
+            found = [pa.array(column, pa.string()) for column in (heads[:size], keys, tails[:size])]
+            del heads[:size], tails[:size]
+            columns = [*found, *batch.select(statement.names[len(found) :]).columns]
+            struct = pa.StructArray.from_arrays(columns, statement.names).cast(statement)
+            yield pa.record_batch([struct, pa.nulls(size, note)], schema=output)
+
+    def counted() -> Iterator[pa.RecordBatch]:
+        for batch in batched(((*note, documents) for note, documents in notes.items()), note):
+            yield pa.record_batch([pa.nulls(batch.num_rows, statement), batch.to_struct_array()], schema=output)
+        for table in (notes, reader.names, reader.entries):
+            table.clear()
+
+    for (source, id), group in groupby(rows(kept(), ("source", "document", *_READ)), itemgetter(0, 1)):
+        records = list(map(reader.record, group))
+        document = Document(source, id, records, reader.entries)
+        heads += [document.nodes[record.head] for record in records]
+        tails += [document.nodes[record.tail] for record in records]
+        notes.update(document.notes)
+        if len(waiting) > 1:
+            yield from statements()
+        if len(notes) > _REMEMBERED:
+            yield from counted()
+    yield from chain(statements(), counted())
+
+
+def link_blocks(pins: Pins, output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Take a block and the fields of `Heard`, each block's together. Yield each node that moves, and where to."""
+
+    def links() -> Iterator[tuple[str, str]]:
+        for block, group in groupby(rows(batches), itemgetter(0)):
+            notes = list(group)
+            if any(note[1] != notes[0][1] for note in notes):
+                yield from link_block(block, (Heard(*note[1:]) for note in notes), pins)
+
+    return batched(links(), output)
+
+
+def describe_entities(output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Take (id, name, type, rank, value, documents), each id's together. Yield the entities."""
+    return batched((_entity(id, list(group)) for id, group in groupby(rows(batches), itemgetter(0))), output)
+
+
+def _entity(id: str, notes: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    ranks: dict[str, int] = defaultdict(int)
+    uses: dict[str, int] = defaultdict(int)
+    types: dict[str, int] = defaultdict(int)
+    for _, name, type, rank, _, documents in notes:
+        ranks[name] = max(ranks[name], rank)
+        uses[name] += documents
+        types[type] += documents
+    name = max(ranks, key=lambda name: (ranks[name], uses[name], len(name), name))
+    type = max(types, key=lambda type: (type not in ("", "Other"), types[type], type)) or "Other"
+    datatype, _, value = max(note[4] or "" for note in notes).partition(" ")
+    return id, name, type, sorted(ranks), None, value or None, datatype or None
