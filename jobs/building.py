@@ -3,12 +3,11 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from factmill.jobs.command import Parser, print_json, read_settings
-from factmill.pipelines import seed
+from factmill.jobs.command import Parser, print_json, read_settings, session_for
 from factmill.pipelines.export import check_target, export
 from factmill.pipelines.export.iris import namespace
 from factmill.pipelines.files import needs_spark
@@ -17,7 +16,8 @@ from factmill.pipelines.overrides import read_overrides
 from factmill.pipelines.progress import Progress
 from factmill.pipelines.remember import NONE
 from factmill.pipelines.runs import Summary
-from factmill.pipelines.session import check_java, start_spark
+from factmill.pipelines.seed import check_seed
+from factmill.pipelines.session import check_java
 from factmill.udfs.readers import check_inputs
 
 
@@ -39,16 +39,18 @@ def check(arguments: argparse.Namespace) -> None:
     if arguments.overrides not in (None, NONE):
         read_overrides(arguments.overrides)
     if arguments.seed_kb not in (None, NONE):
-        seed.check_seed(arguments.seed_kb)
+        check_seed(arguments.seed_kb)
     if arguments.export is not None:
         check_target(arguments.export, settings=settings)
     check_java()
     check_writable(arguments.kb)
 
 
-def build(arguments: argparse.Namespace, job: Callable[..., Summary], **options: Any) -> None:
+def build(
+    arguments: argparse.Namespace, job: Callable[..., Summary], records: Sequence[str] = (), **options: Any
+) -> None:
     """Run the job, export its graph if asked, and print the summary."""
-    spark, settings = start_spark(f"factmill {job.__name__}"), read_settings(arguments)
+    spark, settings = session_for(f"factmill {job.__name__}", arguments.kb, records), read_settings(arguments)
     if arguments.export is not None and needs_spark(arguments.export):
         check_target(arguments.export, settings=settings, spark=spark)
     # spark-submit joins both streams, and JSON must stand alone on standard output.

@@ -35,3 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"factmill: Unknown command {name}. The commands are {', '.join(COMMANDS)}.", file=sys.stderr)
         return UsageError.exit_code
     return 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -7,12 +7,18 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from factmill.conf.errors import FactmillError, UsageError, describe
 from factmill.conf.settings import Settings, load_settings
-from factmill.pipelines.files import Spark, needs_spark
+from factmill.pipelines.files import Spark, needs_spark, qualify, shown
 
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+#: About a million evidence records as JSON, which Parquet holds in a quarter of the bytes.
+_SMALL_BYTES = 256 << 20
 #: The settings that also have a flag of their own, with its placeholder and help.
 _FLAGS = {
     "graph.min_confidence": ("X", "the confidence from which evidence counts, from 0 to 1"),
@@ -71,11 +77,19 @@ def printable(text: str) -> str:
 
 def spark_for(kb: str) -> Spark:
     """Return what a command needs to read a knowledge base's small files: nothing, if it is on the local disk."""
-    if not needs_spark(kb):
-        return None
-    from factmill.pipelines.session import start_spark
+    return session_for("factmill", kb) if needs_spark(kb) else None
 
-    return start_spark()
+
+def session_for(name: str, kb: str, records: Sequence[str] = ()) -> "SparkSession":
+    """Start Spark for work on the evidence in a knowledge base, and in these further files of `records`."""
+    from factmill.pipelines.session import start_spark
+    from factmill.udfs.readers.inputs import list_local
+
+    if any(map(needs_spark, (kb, *records))):
+        return start_spark(name)
+    stored = sum(path.stat().st_size for path in Path(shown(qualify(None, kb)), "evidence").glob("*.parquet"))
+    given = sum(file.size for typed in records for file in list_local(typed)[1])
+    return start_spark(name, small=4 * stored + given < _SMALL_BYTES)
 
 
 def command(run: Callable[[Sequence[str]], None]) -> Callable[..., int]:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from factmill.jobs.command import Parser, command, print_json, read_settings
+from factmill.jobs.command import Parser, command, print_json, read_settings, session_for
 from factmill.pipelines.export import check_target, export
 from factmill.pipelines.files import needs_spark
-from factmill.pipelines.session import start_spark
 from factmill.pipelines.store import open_version
 
 
@@ -27,7 +26,9 @@ def main(argv: Sequence[str]) -> None:
     check_target(arguments.to, graph=arguments.graph, settings=settings)
 
     options = {name: getattr(arguments, name) for name in ("min_weight", "provenance", "version", "graph")}
-    summary = export(start_spark("factmill export"), arguments.kb, arguments.to, settings=settings, **options)
+    summary = export(
+        session_for("factmill export", arguments.kb), arguments.kb, arguments.to, settings=settings, **options
+    )
     print_json(asdict(summary)) if arguments.json else print(summary)
 
 

@@ -14,7 +14,7 @@ def main(argv: Sequence[str]) -> None:
     building.add_arguments(parser)
     arguments = parser.parse_intermixed_args(argv)
     building.check(arguments)
-    building.build(arguments, load)
+    building.build(arguments, load, records=arguments.inputs)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from factmill.jobs.command import Parser, command, print_json, read_settings
+from factmill.jobs.command import Parser, command, print_json, read_settings, session_for
 from factmill.pipelines.lock import check_writable
 from factmill.pipelines.reclaim import reclaim
-from factmill.pipelines.session import start_spark
 
 
 @command
@@ -18,7 +17,7 @@ def main(argv: Sequence[str]) -> None:
     arguments = parser.parse_args(argv)
     settings = read_settings(arguments)
     check_writable(arguments.kb, may_be_new=False)
-    done = reclaim(start_spark("factmill reclaim"), arguments.kb, keep=arguments.keep, settings=settings)
+    done = reclaim(session_for("factmill reclaim", arguments.kb), arguments.kb, keep=arguments.keep, settings=settings)
     if arguments.json:
         print_json(asdict(done))
     else:

@@ -5,6 +5,7 @@ whose name says until when it holds, renewed while the writer lives. A writer pu
 for others, so that of two that start together at most one goes on, even where no rename is atomic.
 """
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -33,8 +34,13 @@ def check_writable(kb: str, may_be_new: bool = True) -> None:
     if not files.needs_spark(kb):
         store = Store(None, kb)
         store.check(may_be_new)
-        with writing(store, 0):
-            pass
+        folder = Path(files.shown(store.path))
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise UsageError(f"Cannot write to {nearest}. Give --kb a folder that you may write to.")
+        if (folder / "lock").exists():
+            with _locked(folder):
+                pass
 
 
 @contextmanager

@@ -24,14 +24,18 @@ from ..conf.errors import UnreachableError, UsageError
 
 _CONF = Path(__file__).parents[1] / "conf"
 _SPARK = tomllib.loads((_CONF / "spark.toml").read_text("utf-8"))
+_SMALL_JVM = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:+UseParallelGC")
 _JAVA_FIX = "Install Java 17 or later, and put it on PATH or set JAVA_HOME."
 
 
-def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None) -> SparkSession:
-    """Return a session that has what factmill needs. `conf` holds further Spark settings, which win."""
+def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None, small: bool = False) -> SparkSession:
+    """Return a session that has what factmill needs. `conf` holds further Spark settings, which win.
+
+    For `small` tables the JVM runs without its optimising compiler, which would use more time than it saves.
+    """
     if active := SparkSession.getActiveSession():
         return active
-    jvm = _start_jvm()
+    jvm = _start_jvm(small)
     settings = SparkConf().setAll(list((conf or {}).items())).setIfMissing("spark.master", "local[*]")
     master = settings.get("spark.master", "")
     defaults = dict(_SPARK["everywhere"])
@@ -53,27 +57,32 @@ def check_java() -> None:
         raise UsageError(f"Spark needs Java, and there is none {f'in {home}' if home else 'on PATH'}. {_JAVA_FIX}")
 
 
-def _start_jvm() -> Any:
+def _start_jvm(small: bool) -> Any:
     log = (_CONF / "log4j2.properties").as_uri()
     quiet = not os.environ.get("FACTMILL_LOG")
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         PySparkLogger.getLogger(name).disabled = quiet
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
-    if not submitted:
-        check_java()
-        os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{1024 + 256 * (os.cpu_count() or 1)}m")
-        os.environ.setdefault("SPARK_SUBMIT_OPTS", f"-Dlog4j2.configurationFile={log} -XX:+UseParallelGC")
-    if SparkContext._gateway is None:
-        try:
-            gateway = launch_gateway(popen_kwargs={"stderr": DEVNULL} if quiet else None)
-        except PySparkRuntimeError as error:
-            raise UsageError(f"Java stopped before Spark began; FACTMILL_LOG=warn shows why. {_JAVA_FIX}") from error
-        SparkContext._ensure_initialized(gateway=gateway)
+    if not submitted and SparkContext._gateway is None:
+        _launch([f"-Dlog4j2.configurationFile={log}", *(_SMALL_JVM if small else ())], quiet)
+    SparkContext._ensure_initialized()
     jvm: Any = SparkContext._jvm
     if submitted and not jvm.java.lang.ClassLoader.getSystemResource("log4j2.properties"):
         _scala(jvm, "org.apache.spark.util.Utils").initializeLogIfNecessary(False, True)  # Or it would undo this.
         jvm.org.apache.logging.log4j.LogManager.getContext(False).setConfigLocation(jvm.java.net.URI(log))
     return jvm
+
+
+def _launch(options: list[str], quiet: bool) -> None:
+    check_java()
+    # Of all the ways to give these, the environment is the one that any other overrides.
+    os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{1024 + 256 * (os.cpu_count() or 1)}m")
+    os.environ.setdefault("SPARK_SUBMIT_OPTS", " ".join(options))
+    try:
+        gateway = launch_gateway(popen_kwargs={"stderr": DEVNULL} if quiet else None)
+    except PySparkRuntimeError as error:
+        raise UsageError(f"Java stopped before Spark began; FACTMILL_LOG=warn shows why. {_JAVA_FIX}") from error
+    SparkContext._ensure_initialized(gateway=gateway)
 
 
 def _load_jars(jvm: Any) -> list[str]:

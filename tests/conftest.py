@@ -10,9 +10,7 @@ def spark():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        # Most of a short test's time would go to the JVM's optimising compiler.
-        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m")
-        session = start_spark("tests", {"spark.master": "local[2]", "spark.sql.shuffle.partitions": "2"})
+        session = start_spark("tests", {"spark.master": "local[2]", "spark.sql.shuffle.partitions": "2"}, small=True)
         yield session
         session.stop()
 
