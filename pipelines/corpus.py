@@ -16,7 +16,7 @@ from pyspark.sql.types import StructType
 from ..conf.errors import UsageError
 from ..conf.settings import ReadSettings
 from ..udfs.readers import InputFile, Row, batches
-from ..udfs.readers.inputs import is_url, list_local
+from ..udfs.readers.inputs import is_url, list_local, local_source
 from ..udfs.readers.records import needed_columns
 from ..udfs.readers.rows import MB, ReadError
 from . import hadoop
@@ -65,6 +65,11 @@ def list_files(
 ) -> list[InputFile]:
     """Return the files and Delta tables of the inputs, each with its source."""
     return _list(spark, inputs, source, exclude)[1]
+
+
+def source_of(spark: SparkSession, typed: str) -> str:
+    """Return an input's default source, which is the same however it was typed, without listing its files."""
+    return hadoop.remote_source(spark, typed) if is_url(typed) else local_source(typed)
 
 
 def map_files(spark: SparkSession, files: Sequence[InputFile], read: batches.FileReader, schema: str) -> DataFrame:

@@ -10,6 +10,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,16 +28,23 @@ _BLOCKS = "share int, file int, data binary, error string"
 _PASSWORD = re.compile(r"(?<=://)[^/@:\s]*:[^@\s]*@")
 
 
-def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[str, list[InputFile]]:
-    """Return the source and the files of one file, folder or glob on a Hadoop file system."""
+def remote_source(spark: SparkSession, typed: str) -> str:
+    """Return the default source of one file, folder or glob on a Hadoop file system."""
     if _PASSWORD.search(typed):
         shown = _PASSWORD.sub("", typed)
         raise UsageError(f"The URL of {shown} holds a password, which would be stored. Put it in Hadoop's settings.")
     if typed.lower().startswith(("http:", "https:")):
         raise UsageError(f"{typed.partition('?')[0]} is a web address, which is not read. Download the file first.")
-    try:
+    with _explained(typed):
         system, path = hadoop_path(spark, typed)
-        resolved = system.makeQualified(path).toString()
+        return system.makeQualified(path).toString()
+
+
+def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[str, list[InputFile]]:
+    """Return the source and the files of one file, folder or glob on a Hadoop file system."""
+    resolved = remote_source(spark, typed)
+    with _explained(typed):
+        system, path = hadoop_path(spark, resolved)
         if system.exists(path):
             status = system.getFileStatus(path)
             matches = [(resolved, "/" if status.isDirectory() else str(status.getLen()))]
@@ -46,11 +54,6 @@ def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[st
             found = _entries(spark, resolved, glob=True)
             matches = [match for match in found if not any(map(is_bookkeeping, match[0][len(root) :].split("/")))]
         files = {entry for match in matches for entry in _walk(spark, *match)}
-    except Py4JJavaError as error:
-        cause = error.java_exception.toString().partition("\n")[0]
-        if re.search("Connect|Timeout|UnknownHost", cause):
-            raise UnreachableError(f"Cannot reach {typed}: {cause}. Check the address, or try later.") from error
-        raise UsageError(f"Cannot list {typed}: {cause}. Check the URL, its connector and its credentials.") from error
     if not matches:
         raise UsageError(f"The input {typed} does not exist. Check the URL.")
     source, prefix = source or resolved, len(root.rstrip("/")) + 1
@@ -66,6 +69,17 @@ def read_blocks(spark: SparkSession, shares: list[list[str]]) -> DataFrame:
     encoder = jvm.org.apache.spark.sql.Encoders.row(jvm.org.apache.spark.sql.types.StructType.fromDDL(_BLOCKS))
     tasks: Any = spark.range(len(shares), numPartitions=len(shares))
     return DataFrame(tasks._jdf.flatMap(reader, encoder), spark)
+
+
+@contextmanager
+def _explained(typed: str) -> Iterator[None]:
+    try:
+        yield
+    except Py4JJavaError as error:
+        cause = error.java_exception.toString().partition("\n")[0]
+        if re.search("Connect|Timeout|UnknownHost", cause):
+            raise UnreachableError(f"Cannot reach {typed}: {cause}. Check the address, or try later.") from error
+        raise UsageError(f"Cannot list {typed}: {cause}. Check the URL, its connector and its credentials.") from error
 
 
 def _entries(spark: SparkSession, url: str, glob: bool = False) -> list[tuple[str, str]]:

@@ -19,8 +19,9 @@ _BATCH_ROWS, _BATCH_TEXT = 2048, 2 * MB
 
 
 def split_file(file: InputFile, blocks: Iterator[bytes] | None, settings: ReadSettings) -> Iterator[Row]:
-    """Yield a file's rows for `finish_batches`."""
-    return split(file, settings, blocks)
+    """Yield a file's rows for `finish_batches`. One that may be past the limit is settled here, and not shuffled."""
+    limit = settings.max_document_mb * MB
+    return (finish(row, settings) if len(row.text or "") > limit else row for row in split(file, settings, blocks))
 
 
 def read_file(file: InputFile, blocks: Iterator[bytes] | None, settings: ReadSettings) -> Iterator[Row]:

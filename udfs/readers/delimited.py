@@ -4,7 +4,8 @@ import csv
 import io
 from collections import deque
 from collections.abc import Collection, Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from .columns import folded
@@ -74,8 +75,9 @@ class _Lines:
     def begin_record(self) -> None:
         self.taken, self._size = [], 0
 
-    def keep_first(self) -> None:
-        self._again.extendleft(reversed(self.taken[1:]))
+    def put_back(self, keep: int) -> None:
+        self._again.extendleft(reversed(self.taken[keep:]))
+        self.taken, self._size = self.taken[:keep], 0
 
 
 def read_delimited(stream: Stream, names: Collection[str]) -> Iterator[Record]:
@@ -84,31 +86,33 @@ def read_delimited(stream: Stream, names: Collection[str]) -> Iterator[Record]:
     if header is None:
         return
     lines = _Lines(stream)
-    heading = [*islice(lines, -header.earliness)][-1]
-    padded = f"{header.separator} " in heading
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=padded, strict=True)
+    padded = f"{header.separator} " in [*islice(lines, -header.earliness)][-1]
+    reader = partial(csv.reader, lines, delimiter=header.separator, skipinitialspace=padded, strict=True)
+    # A row that is not standard may have its quotes escaped, as Spark writes them. TSV often has no quoting at all.
+    readers = [reader(), reader(escapechar="\\"), *[reader(quoting=csv.QUOTE_NONE)] * (header.separator == "\t")]
     columns = _distinct(header.cells)
-    while True:
-        lines.begin_record()
-        problem = None
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            lines.keep_first()
-            cells = (lines.taken[0][1] or "").rstrip("\r\n").split("\t")
-            # TSV is often written with no quoting at all, and then a quote is part of the text.
-            if header.separator != "\t" or len(cells) != len(columns):
-                problem = str(error) if "limit" in str(error) else 'a quoted cell is not closed; double each " in it'
+    while (found := _next_row(lines, readers)) is not None:
         position = f"line {lines.taken[0][0]}"
-        if not problem and any(map(str.strip, cells[len(columns) :])):
-            problem = f"{len(cells)} cells under {len(columns)} columns; quote cells that hold {header.separator!r}"
-        if problem:
-            yield Record(position, {}, problem)
-        elif any(map(str.strip, cells)) and [cell.strip() for cell in cells] != header.cells:
-            cells += [""] * (len(columns) - len(cells))
-            yield Record(position, dict(zip(columns, cells, strict=False)))
+        if isinstance(found, str):
+            yield Record(position, {}, found)
+        elif any(map(str.strip, found[len(columns) :])):
+            fix = f"quote the cells that hold {header.separator!r}"
+            yield Record(position, {}, f"{len(found)} cells under {len(columns)} columns; {fix}")
+        elif any(map(str.strip, found)) and [cell.strip() for cell in found] != header.cells:
+            yield Record(position, dict(zip(columns, chain(found, repeat("")), strict=False)))
+
+
+def _next_row(lines: _Lines, readers: list[Iterator[list[str]]]) -> list[str] | str | None:
+    """Return the next row's cells, or the problem with it, or None at the end."""
+    lines.begin_record()
+    for reader in readers:
+        lines.put_back(keep=0)
+        try:
+            return next(reader, None)
+        except csv.Error as error:
+            problem = str(error) if "limit" in str(error) else 'a quoted cell is not closed; double each " in it'
+    lines.put_back(keep=1)
+    return problem
 
 
 def _distinct(names: list[str]) -> list[str]:

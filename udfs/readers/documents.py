@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 
 from ...conf.errors import UsageError
 from ...conf.settings import ReadSettings
+from ...conf.text import to_text
 from .formats import find_format
 from .inputs import InputFile, is_url, list_local
 from .language import foreign_language
@@ -88,7 +89,7 @@ def _rows(file: InputFile, settings: ReadSettings, blocks: Iterator[bytes] | Non
         return [Row(id=file.name, outcome="skipped", reason=f"not prose (a {stream.suffix} file)")]
     if is_table(stream, settings):
         return delimited_rows(stream, settings)
-    return [Row(id=file.name, text=stream.read_text(settings.max_document_mb * MB, "max_document_mb"))]
+    return [Row(id=file.name, text=to_text(stream.read(settings.max_document_mb * MB, "max_document_mb")))]
 
 
 def _function(name: str) -> Callable:

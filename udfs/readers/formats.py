@@ -3,7 +3,7 @@
 import re
 
 from .rows import ReadError
-from .streams import NOT_TEXT, Stream
+from .streams import Stream
 
 _MAGIC = {b"PAR1": "parquet", b"%PDF-": "pdf", b"WARC/": "warc"}
 _SUFFIXES = {
@@ -33,8 +33,8 @@ def find_format(stream: Stream) -> str:
     if stream.head.startswith(b"PK\3\4") and (stream.suffix in (".docx", ".docm") or b"word/" in stream.head):
         return "word"
     _refuse_binary(stream)
-    if name := _opening(_OWN_ROOTS, stream) or _SUFFIXES.get(stream.suffix) or _opening(_OPENINGS, stream):
-        return name
+    if found := _opening(_OWN_ROOTS, stream) or _SUFFIXES.get(stream.suffix) or _opening(_OPENINGS, stream):
+        return found
     if stream.suffix == ".xml" or stream.head_text.lstrip().startswith("<?xml"):
         raise ReadError("XML that is not a MediaWiki dump; convert it to JSON Lines")
     if stream.head.startswith(b"{\\rtf"):
@@ -58,5 +58,5 @@ def _refuse_binary(stream: Stream) -> None:
     # A damaged line does not make a table binary, so this goes by the share of control characters.
     start = stream.head_text[:4096]
     is_json = re.match(_OPENINGS["json"], start)
-    if not is_json and len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > max(1, len(start) / 25):
-        raise ReadError(NOT_TEXT)
+    if not is_json and len(re.findall(r"[\x00-\x08\x0e-\x19\ufffd]", start)) > max(1, len(start) / 25):
+        raise ReadError("binary data, or UTF-16 without a byte-order mark; if it is text, save it as UTF-8")

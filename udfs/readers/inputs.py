@@ -48,6 +48,11 @@ def check_inputs(inputs: Sequence[str]) -> None:
             _matches(typed)
 
 
+def local_source(typed: str) -> str:
+    """Return the default source of one local file, folder or glob."""
+    return str(_matches(typed)[0])
+
+
 def list_local(typed: str, source: str | None = None) -> tuple[str, list[InputFile]]:
     """Return the source and the files of one local file, folder or glob."""
     resolved, root, matches = _matches(typed)

@@ -116,7 +116,7 @@ def read_parquet(stream: Stream, choose: _Choice = list) -> Iterator[Record]:
 
     with NamedTemporaryFile() as copy:
         if not stream.path:  # The index is at the end of the file, which a stream cannot jump to.
-            shutil.copyfileobj(stream.binary, copy)
+            shutil.copyfileobj(stream.raw, copy)
             copy.flush()
         with pq.ParquetFile(stream.path or copy.name, buffer_size=MB, pre_buffer=False) as file:
             columns = choose(file.schema_arrow.names)

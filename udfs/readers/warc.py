@@ -17,14 +17,25 @@ _HTML = ("text/html", "application/xhtml+xml")
 
 def warc_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     """Yield a row for each captured page, with its URL as its id."""
-    records = ArchiveIterator(stream.binary, parse_http=False, stream_detect=False)
+    records = ArchiveIterator(stream.raw, parse_http=False, stream_detect=False)
     for number, record in enumerate(records, 1):
         url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
         row = Row(id=url or None, position=f"record {number}")
+        if record.content_length > stream.limit:
+            yield row._replace(outcome="rejected", reason=too_large(stream.limit))
+            continue
+        content = record.reader.read()
+        if len(content) < record.content_length:
+            raise EOFError
         if record.record_type == WarcRecordType.revisit:
             yield row._replace(outcome="skipped", reason="a revisit with no content")
         elif record.record_type & _PAGES and not url.startswith(("metadata:", "dns:")):
-            yield _page(record, row, stream)
+            record.set_bytes_content(content)  # Cut loose from the file, a page that fails to decode harms no other.
+            try:
+                row = _page(record, row, stream)
+            except Exception as error:
+                row = row._replace(outcome="rejected", reason=explain(error))
+            yield row
 
 
 def _page(record: WarcRecord, row: Row, stream: Stream) -> Row:
@@ -37,16 +48,13 @@ def _page(record: WarcRecord, row: Row, stream: Stream) -> Row:
     kind = kind.partition(";")[0].strip().lower()
     if kind not in (*_HTML, "text/plain", "application/pdf") or (row.id or "").endswith("/robots.txt"):
         return row._replace(outcome="skipped", reason=f"not a page ({kind})")
-    try:
-        data = record.reader.read(stream.limit + 1)
-        if len(data) > stream.limit:
-            raise ReadError(too_large(stream.limit))
-        if kind == "application/pdf":
-            from .office import pdf_document
+    data = record.reader.read(stream.limit + 1)
+    if len(data) > stream.limit:
+        raise ReadError(too_large(stream.limit))
+    if kind == "application/pdf":
+        from .office import pdf_document
 
-            return pdf_document(data, row, stream.limit)[0]
-    except Exception as error:
-        return row._replace(outcome="rejected", reason=explain(error))
+        return pdf_document(data, row, stream.limit)[0]
     if kind in _HTML:
         return row._replace(text=html_text(data, charset), outcome="html")
     if record.record_type != WarcRecordType.conversion:

@@ -14,8 +14,9 @@ from .rows import Row
 from .streams import Stream
 
 _NOT_PROSE = (
-    "script, style, h1, h2, h3, h4, h5, h6, nav, button, figure, figcaption, math, svg, del, template, [role=navigation], "
-    "[role=note], [role=doc-endnotes], [role=doc-bibliography], sup:has(a), .footnote-definition, .footnotes, "
+    "script, style, h1, h2, h3, h4, h5, h6, nav, button, figure, figcaption, math, svg, del, template, "
+    "[role=navigation], [role=note], [role=doc-endnotes], [role=doc-bibliography], "
+    "sup:has(a), .footnote-definition, .footnotes, "
     # MediaWiki's names, which many other sites use too.
     ".references, .reflist, .refbegin, .citation, .hatnote, .thumb, .gallery, .navbox, .infobox, .noprint, .toc, "
     ".printfooter, .catlinks, .mw-jump, .mw-jump-link, .IPA, #siteSub, #coordinates"
@@ -54,7 +55,7 @@ def markdown_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     """Yield a Markdown file without its front matter, headings, code and tables."""
     from pyromark import Options, html
 
-    source = stream.read_text()
+    source = re.sub(r"\r\n?", "\n", to_text(stream.read()))
     options = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_WIKILINKS
     options |= Options.ENABLE_YAML_STYLE_METADATA_BLOCKS | Options.ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS
     tree = LexborHTMLParser(html(source, options=options | Options.ENABLE_TASKLISTS | Options.ENABLE_GFM))

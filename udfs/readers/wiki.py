@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from ...conf.settings import ReadSettings
@@ -21,11 +22,11 @@ _MARKUP_LINE = re.compile(r"^\s*[|!]|\{\{|\}\}|thumb\|")
 
 def mediawiki_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     """Yield each page's newest revision as wikitext, with the page's id."""
-    parser: XMLPullParser = XMLPullParser(["start", "end"])
+    parser: Any = XMLPullParser(["start", "end"])
     text, opened, number = stream.utf8(), [], 0
     stream.begin_record()
     try:
-        while block := text.read1():
+        while block := text.read(1 << 16):
             parser.feed(block)
             for event, element in parser.read_events():
                 if event == "start":

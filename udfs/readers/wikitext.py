@@ -1,6 +1,7 @@
 """The prose of a page of wikitext."""
 
 import re
+from calendar import month_name
 from collections.abc import Callable
 
 from mwparserfromhell import parse
@@ -21,16 +22,16 @@ _BULK = re.compile(
 _TABLE = re.compile(r"^[ :]*\{\|.*(?:\n(?![ :]*\{\||\s*\|\}).*)*+\n\s*\|\}", re.M)
 _PLAIN_LINK = re.compile(r"\[\[(?:[^\[\]{}|:\n]*\|)?([^\[\]{}|:=\n]*)\]\]")
 _HIDDEN_LINK = re.compile(r"\s*(file|image|media|category|[a-z]{2,3}(-[a-z]+)*|simple)\s*:", re.I)
-_HIDDEN_TAGS = frozenset(
-    ["ref", "references", "table", "gallery", "math", "chem", "ce", "timeline", "imagemap", "score", "syntaxhighlight", "source", "pre", "hiero", "graph", "mapframe", "includeonly", "templatedata"]
+_HIDDEN_TAG = re.compile(
+    "ref|references|table|gallery|math|chem|ce|timeline|imagemap|score|syntaxhighlight|source|pre|hiero|graph"
+    "|mapframe|includeonly|templatedata"
 )
 _GAPS = re.compile(r" ?\([\s,;:]*(?:(?:or|and)[\s,;]*)?\)|(?<=\()[\s,;]+|[ ,;]+(?=\))| +(?=[,.;] )")
-_MONTHS = ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"]
 
 
 def _date(values: list[str]) -> str:
     year, month, day = [*values, "", "", ""][:3]
-    name = _MONTHS[int(month) - 1] if month.isdecimal() and 1 <= int(month) <= 12 else month
+    name = month_name[int(month)] if month.isdecimal() and 1 <= int(month) <= 12 else month
     return " ".join(filter(None, (day.lstrip("0"), name, year)))
 
 
@@ -103,7 +104,7 @@ def _node(node: Node) -> str:
         tag = str(node.tag).lower()
         if tag in ("li", "dd", "dt") and node.wiki_markup:
             return node.wiki_markup
-        return " " if tag == "br" else "" if tag in _HIDDEN_TAGS else _plain(node.contents)
+        return " " if tag == "br" else "" if _HIDDEN_TAG.fullmatch(tag) else _plain(node.contents)
     if isinstance(node, HTMLEntity):
         return node.normalize()
     if isinstance(node, ExternalLink):
