@@ -162,9 +162,7 @@ def _documents(graph: Graph, evidence: DataFrame, syntax: Syntax) -> DataFrame:
 
 
 def _entity(syntax: Syntax, prefix: str) -> Column:
-    seed_iri = F.col(f"{prefix}seed_iri")
-    own = syntax.name("entity", local_name(f"{prefix}id"))
-    return F.coalesce(F.when(seed_iri.isNotNull(), given_iri(f"{prefix}seed_iri")), own)
+    return F.coalesce(given_iri(f"{prefix}seed_iri"), syntax.name("entity", F.col(f"{prefix}id")))
 
 
 def _value(syntax: Syntax, prefix: str) -> Column:

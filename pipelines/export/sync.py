@@ -103,7 +103,8 @@ def _with_meaning(triples: DataFrame) -> DataFrame:
 
 
 def _read_triples(spark: SparkSession, path: str) -> DataFrame:
-    rows = spark.read.text(path).where("not startswith(value, '?')").selectExpr(r"split(value, '\t', 3) terms")
+    lines = spark.read.option("__globPaths__", "false").text(path)
+    rows = lines.where("not startswith(value, '?')").selectExpr(r"split(value, '\t', 3) terms")
     return rows.selectExpr("terms[0] s", "terms[1] p", "terms[2] o")
 
 

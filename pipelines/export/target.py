@@ -114,7 +114,8 @@ def _select(
         facts = facts.persist()
     try:
         evidence = find_evidence(published.support, published.documents, facts, min_confidence) if provenance else None
-        yield Graph(published.entities, facts, facts.count(), published.schema, base_iri, evidence)
+        size = published.manifest.summary["facts"] if facts is published.facts else facts.count()
+        yield Graph(published.entities, facts, size, published.schema, base_iri, evidence)
     finally:
         if recount:
             facts.unpersist()

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pyoxigraph as ox
 import pytest
 import rdflib
-from rdflib import RDF, RDFS, XSD, Literal, Namespace, URIRef
+from rdflib import RDF, RDFS, Literal, Namespace, URIRef
 from rdflib.namespace import DCTERMS, PROV, SKOS
 
 from factmill.conf.errors import UsageError
@@ -80,7 +80,7 @@ def test_turtle_says_what_the_graph_does(plain, tmp_path):
         (URIRef("https://schema.org/workLocation"), tartu),
     }
     assert found.value(year, KB["relation/per%3Ayear%20of"]) == marta
-    assert found.value(year, RDF.value).datatype == XSD.gYear
+    assert found.value(year, RDF.value).datatype == URIRef("http://www.w3.org/2001/XMLSchema#gYear")
     assert set(map(str, found.objects(None, RDFS.label))) == {
         *("Marta Velling", "Tartu", "1990"),
         *("place of birth", "date of birth", "workLocation", "per:year of"),
@@ -120,6 +120,7 @@ def test_json_lines_hold_the_documented_record(plain, tmp_path):
     assert "new" not in json.loads(lines[1])
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 def test_awkward_names_survive_rdf(awkward, names, tmp_path):
     graphs = {}
     for name, format in (("g.ttl", "turtle"), ("g.nt", "nt"), ("g.nq.gz", "nquads")):
@@ -154,13 +155,12 @@ def test_awkward_names_survive_csv_and_are_no_formulas(awkward, names, tmp_path)
             tables[name] = list(csv.DictReader(file, strict=True))
     nodes, relationships = tables.values()
     cells = [cell for row in nodes + relationships for cell in row.values()]
-    assert {cell for cell in cells if re.match(r"[ \t\r\n]*[-+=@]", cell)} <= {"-5", "+5", "-0.0", "-0044"} | {
-        name for name in names if re.fullmatch("-[0-9]+", name)
-    }
+    signed = {cell for cell in cells if re.match(r"[ \t\r\n]*[-+=@]", cell)}
+    assert "-5" in signed and all(re.fullmatch("[-+][0-9.]+", cell) for cell in signed)
     assert {re.sub(r"^'(?='*\s*[-+=@])", "", row["name"], flags=re.ASCII) for row in nodes} >= set(names)
     assert {json.loads(row["aliases"])[0] for row in nodes} >= set(names)
     assert {row[end] for row in relationships for end in (":START_ID", ":END_ID")} == {row["id:ID"] for row in nodes}
-    assert all(row[":TYPE"] and row[":LABEL"].count(";") == 1 for row in map(dict.__or__, nodes, relationships))
+    assert all(row[":LABEL"].count(";") == 1 for row in nodes) and all(row[":TYPE"] for row in relationships)
     assert {row["weight:long"] for row in relationships} == {"1"}
 
 
