@@ -97,7 +97,7 @@ def _model_task(run: Run, remembered: Remembered) -> ModelTask:
     context = run.store.spark.sparkContext
     schema: Any = StructType.fromDDL(tables.EVIDENCE)
     return ModelTask(
-        _ship(context, local_model(run.store, str(remembered.model))),
+        ship(context, local_model(run.store, str(remembered.model)), str(remembered.model)),
         replace(run.settings.model, floor=remembered.floor),
         model_key(remembered),
         run.number,
@@ -106,11 +106,11 @@ def _model_task(run: Run, remembered: Remembered) -> ModelTask:
     )
 
 
-def _ship(context: SparkContext, model: Path) -> str:
+def ship(context: SparkContext, model: Path, id: str) -> str:
     """Send a model to executors, which may share no disk with the driver. Return where they will find it."""
     if context.master.partition("[")[0] == "local":
         return str(model)
-    archive = cache_folder() / "archives" / f"factmill-{model.name}.tar"
+    archive = cache_folder() / "archives" / f"factmill-{id}.tar"
     if not archive.exists():
         archive.parent.mkdir(parents=True, exist_ok=True)
         draft = archive.with_suffix(f".{os.getpid()}")

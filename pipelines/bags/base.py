@@ -1,0 +1,88 @@
+"""A seed base as the names to look for, and the facts between their entities."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from ...udfs.bags import keyed_names
+from ..names.stages import map_batches
+
+Cached = Callable[[DataFrame], DataFrame]
+_MAIN_LABELS, _ALIASES = ("label", "preflabel", "name"), ("altlabel", "hiddenlabel", "alternatename", "alias", "aliases")
+_NOT_RELATIONS = ("type", "a", "comment", "description", "sameas", *_MAIN_LABELS, *_ALIASES)
+_DATE_PATTERNS = ("d MMMM y", "MMMM d, y", "d MMM y", "MMM d, y")
+
+
+class Base(NamedTuple):
+    #: (entity, label, name). Entities with one label are one: a text does not say which Springfield it means.
+    names: DataFrame
+    #: (head, tail, relation, iri), each fact once.
+    facts: DataFrame
+
+
+def read_base(seed: DataFrame, cached: Cached) -> Base:
+    """Take the triples of `pipelines.seed.SEED`."""
+    relation = F.expr("if(predicate like '%://%', regexp_extract(predicate, '([^/#]+)[/#]*$'), predicate)")
+    triples = cached(
+        seed.withColumn("relation", relation)
+        .withColumn("kind", F.expr("regexp_replace(lower(relation), '^(rdfs?|skos):|[^a-z0-9]', '')"))
+        .where("language is null or split_part(lower(language), '-', 1) in ('', 'en', 'mul')")
+    )
+    # A table gives each tail both as a thing and as a value.
+    has_things = "max(language is null) over (partition by subject, predicate)"
+    facts = cached(
+        triples.where(~F.col("kind").isin(*_NOT_RELATIONS))
+        .withColumn("has_things", F.expr(has_things))
+        .where("language is null or not has_things")
+        .selectExpr(
+            "subject",
+            "if(language is null, object, concat('\"', object)) object",
+            "relation",
+            "if(predicate like '%://%', predicate, null) iri",
+        )
+    )
+    labels = triples.where(F.col("kind").isin(*_MAIN_LABELS, *_ALIASES) & F.col("language").isNotNull()).select(
+        F.col("subject").alias("node"), F.col("kind").isin(*_ALIASES).alias("alias"), F.trim("object").alias("name")
+    )
+    nodes = cached(_nodes(facts, labels))
+    ends = [nodes.selectExpr(f"node {node}", f"entity {end}") for node, end in (("subject", "head"), ("object", "tail"))]
+    joined = facts.join(ends[0], "subject", "inner").join(ends[1], "object", "inner").where("head != tail")
+    return Base(
+        nodes.select("entity", "label", F.explode("names").alias("name")),
+        joined.groupBy("head", "tail", "relation").agg(F.min("iri").alias("iri")),
+    )
+
+
+def keys_of(names: DataFrame) -> DataFrame:
+    """Return (key, entity, label). A name that several entities bear goes to the one whose label it is, if any."""
+    ranked = names.selectExpr("entity", "label", "name != label alias", "name")
+    keyed = map_batches(ranked, keyed_names, "entity long, label string, alias boolean, name string, key long")
+    best = keyed.groupBy("key").agg(
+        F.expr("min(struct(alias, label, entity)) best"), F.expr("min(entity) = max(entity) alone")
+    )
+    return best.where("alone or not best.alias").select("key", "best.entity", "best.label")
+
+
+def _nodes(facts: DataFrame, labels: DataFrame) -> DataFrame:
+    """Return (node, entity, label, names) for each end of a fact. One without a label is named by its value or IRI."""
+    local = "regexp_extract(node, '([^/#:]*)>$')"
+    own = f"if(node like '\"%', substr(node, 2), replace(try_url_decode(replace({local}, '+', '%2B')), '_', ' '))"
+    named = labels.groupBy("node").agg(F.expr("min(struct(alias, name)).name label"), F.collect_set("name").alias("names"))
+    day = "try_to_date(regexp_extract(label, '^[+]?([0-9]{4}-[0-9]{2}-[0-9]{2})(T00:00:00Z?)?$'))"
+    spelled = ", ".join(f"date_format(day, '{pattern}')" for pattern in _DATE_PATTERNS)
+    return (
+        facts.selectExpr("explode(array(subject, object)) node")
+        .distinct()
+        .join(named, "node", "left")
+        .withColumn("label", F.expr(f"coalesce(label, {own})"))
+        .where("label != ''")
+        .withColumn("day", F.expr(day))
+        .selectExpr(
+            "node",
+            "xxhash64(label) entity",
+            "label",
+            f"array_compact(array_union(coalesce(names, array(label)), array({spelled}))) names",
+        )
+    )
