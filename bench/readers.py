@@ -188,14 +188,16 @@ def measure(path: Path) -> list[float]:
 
 def model_rate(found: Articles) -> float:
     """Return the MB of text that the default model reads in a second of CPU time."""
-    from factmill.udfs.prediction import predict
+    from factmill.models.folder import find_model
+    from factmill.models.records import Document
+    from factmill.udfs.extraction import extract_documents
 
-    texts = [article["text"] for article in articles((article["text"] for article in found), 100_000)]
-    predict(texts[0])
+    model, settings = find_model(None).bundle(), load_settings().model
+    documents = [Document(**article) for article in articles((article["text"] for article in found), 200_000)]
+    extract_documents(model, documents[:1], settings, 1, None)
     start = time.process_time()
-    for text in texts:
-        predict(text)
-    return sum(len(text.encode()) for text in texts) / 1e6 / (time.process_time() - start)
+    extract_documents(model, documents, settings, 1, None)
+    return sum(len(document.text.encode()) for document in documents) / 1e6 / (time.process_time() - start)
 
 
 def main() -> None:

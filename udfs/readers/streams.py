@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterator
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 
@@ -91,7 +92,10 @@ class Stream:
         self.suffix = (plain.with_suffix("") if plain.suffix in _COMPRESSED else plain).suffix
         self.limit = limit
         self.head = self.raw.head
-        self.head_text = to_text(self.head)
+
+    @cached_property
+    def head_text(self) -> str:
+        return to_text(self.head)
 
     def _buffered(self) -> "io.BufferedReader[_Blocks]":
         return io.BufferedReader(self.raw, _BLOCK)
