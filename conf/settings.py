@@ -62,6 +62,8 @@ class ClassifierSettings:
     pooling: str
     simplify: bool
     types: bool
+    parser: str
+    vectors: str
 
 
 @dataclass(frozen=True)
