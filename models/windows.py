@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Regex, Tokenizer, pre_tokenizers
 
 from .records import Span
 from .sentences import split_sentences
@@ -46,6 +46,10 @@ class Windower:
         self._markers = tokenizer.encode("").ids
         # "[SEP]" in a document is text.
         tokenizer.encode_special_tokens = True
+        if isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
+            # A name may end inside a run of punctuation, as in "Acme Inc.,".
+            marks = pre_tokenizers.Split(Regex(r"(?<=[^\w\s])[^\w\s]"), "isolated")
+            tokenizer.pre_tokenizer = pre_tokenizers.Sequence([marks, tokenizer.pre_tokenizer])
         self._tokenizer = tokenizer
 
     def windows(self, text: str, sentences: list[Span], title_end: int = 0) -> Iterator[Window]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu
+from torch.nn.functional import gelu, linear
 from transformers import AutoConfig, AutoModel
 
 from ...conf.schema import TYPES
@@ -26,7 +26,7 @@ class Encoder(nn.Module):
 
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__()
-        self.body = AutoModel.from_config(AutoConfig.for_model(**config | {"vocab_size": 2}), dtype=torch.float32)
+        self.body = AutoModel.from_config(AutoConfig.for_model(**config | {"vocab_size": 8}), dtype=torch.float32)
         self.body.set_input_embeddings(None)
         self.body.pooler = None
         self.width = self.body.config.hidden_size
@@ -95,7 +95,7 @@ class Relator(nn.Module):
         self.stated = nn.Linear(WIDTH, relations)
         self.status = nn.Linear(WIDTH, len(STATUSES))
         nn.init.constant_(self.holds.bias, PRIOR)
-        nn.init.constant_(self.stated.bias, PRIOR)
+        self.guessed = nn.Parameter(torch.zeros(WIDTH))
         nn.init.constant_(self.steps.bias[: 2 * PATHS], -2.0)
 
     def forward(self, hidden: Tensor, ids: Tensor, spans: Tensor) -> tuple[Tensor, ...]:
@@ -127,7 +127,9 @@ class Relator(nn.Module):
         pairs = self.features(torch.cat(features, -1))
         pairs = gelu(pairs + head[:, :, None] + tail[:, None] + self.distances(*gaps))
         pairs = self.dropout(gelu(self.pair(torch.cat([pairs, *self._neighbours(pairs, real)], -1))))
-        return self.types(mentions), links, self.holds(pairs), self.stated(pairs), self.status(pairs), pairs
+        # Few examples say which facts are only guessed, so "stated" is learnt as a departure from "holds".
+        weight, bias = self.holds.weight + self.stated.weight - self.guessed, self.holds.bias + self.stated.bias
+        return self.types(mentions), links, self.holds(pairs), linear(pairs, weight, bias), self.status(pairs), pairs
 
     def _neighbours(self, pairs: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
         """What the reverse pair says, and the two-step paths through any third mention."""

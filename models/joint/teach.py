@@ -101,8 +101,12 @@ def _predicted_facts(
 
 def _merged_facts(example: Example, given: list[Fact], predicted: dict[tuple, Fact]) -> tuple[Fact, ...]:
     settled = "holds" in example.complete and not example.sparse
-    covered = example.relations and {relation for group in example.relations for relation in group.split("|")}
-    facts = {key: fact for key, fact in predicted.items() if not settled or (covered and key[1] not in covered)}
+    covered = {relation for group in example.relations or () for relation in group.split("|")}
+    facts = {
+        key: fact
+        for key, fact in predicted.items()
+        if not (settled and (example.relations is None or key[1] in covered))
+    }
     for fact in given:
         keys = [(fact.head, relation, fact.tail) for relation in fact.relation.split("|")]
         guesses = [predicted.get(key) or Fact(*key, holds=0.0, stated=0.0) for key in keys]

@@ -12,7 +12,7 @@ class Detokenized:
         self.text = ""
         self._spans = []
         attached, quoted = True, False
-        for token in map(str.strip, tokens):
+        for token in ('"' if token in ("``", "''") else token.strip() for token in tokens):
             closing = token == '"' and quoted
             quoted ^= token == '"'
             if token and not (attached or closing or _CLINGS_LEFT.fullmatch(token)):
