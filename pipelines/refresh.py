@@ -111,7 +111,7 @@ class _Update:
             "source", "id", "id record_id", "title", "text", "hash", "bigint(octet_length(text)) size", "file"
         )
         changes = compare(found, None if old is None else old.where(F.col("source").isin(given.sources)))
-        if old is not None and (summary.rejected or summary.unreadable):
+        if old is not None and given.prune and (summary.rejected or summary.unreadable):
             changes = hold(changes, given.rows)
         if old is not None:
             self._changes = changes = changes.persist()

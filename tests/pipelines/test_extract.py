@@ -97,7 +97,7 @@ def test_the_graph_frame_has_the_weighted_facts(spark, built):
     graph = load_graph(spark, built.kb)
     found = graph.find("(a)-[e]->(b)").selectExpr("a.name", "e.relation_label", "b.name", "e.weight", "e.documents")
     facts = {tuple(row) for row in found.collect()}
-    assert ("Marta Velling", "place of birth", "Tartu", 1, 2) in facts
+    assert ("Tartu", "country", "Estonia", 1, 2) in facts  # One sentence, in two documents.
     assert (len(facts), graph.vertices.count()) == (built.summary.facts, built.summary.entities)
 
 
