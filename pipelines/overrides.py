@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..conf.errors import UsageError
+from ..conf.text import read_text
 from ..models.names.pins import Pins
 from ..udfs.readers.tables import read_records
 
@@ -12,6 +13,7 @@ Overrides = Sequence[Sequence[str]]
 #: Each column, and what else it may be called.
 _COLUMNS = (("action",), ("name", "head"), ("relation",), ("other", "tail"))
 _ACTIONS = ("same", "different", "drop")
+_NO_HEADER = "the columns have no names that fit; name them action, name, relation and other in a first line"
 
 
 def read_overrides(path: str | Path) -> Overrides:
@@ -20,10 +22,14 @@ def read_overrides(path: str | Path) -> Overrides:
     for position, fields, problem in read_records(path, [name for names in _COLUMNS for name in names]):
         row = [str(next((fields[name] for name in names if fields.get(name)), "")).strip() for names in _COLUMNS]
         row[0] = row[0].lower()
-        if problem := problem or (any(row) or "action" not in fields) and _problem(row, list(fields)):
+        if not problem and "action" not in fields:
+            problem = _NO_HEADER
+        if problem := problem or _problem(*row):
             raise UsageError(f"{path}, {position}: {problem}.")
         if any(row):
             found[position] = row
+    if not found and read_text(Path(path)).lstrip('" ').lower().startswith(_ACTIONS):
+        raise UsageError(f"{path}: {_NO_HEADER}.")
     rows = list(found.values())
     pins = Pins(rows)
     for position, (action, name, _, other) in found.items():
@@ -34,10 +40,9 @@ def read_overrides(path: str | Path) -> Overrides:
     return rows
 
 
-def _problem(row: list[str], columns: list[str]) -> str:
-    action, name, relation, other = row
-    if "action" not in columns:
-        return f"the columns are {', '.join(columns)}; name them action, name, relation and other in a first line"
+def _problem(action: str, name: str, relation: str, other: str) -> str:
+    if not (action or name or relation or other):
+        return ""
     if action not in _ACTIONS:
         return f"the action is {action!r}; give same, different or drop"
     if not (name and other):

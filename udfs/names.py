@@ -1,7 +1,8 @@
 """Names resolved on the workers: within documents, within blocks, and into entities."""
 
+import gc
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, groupby, islice
 from operator import itemgetter
@@ -13,13 +14,13 @@ from ..conf.schema import Schema
 from ..models.names.blocks import Heard, link_block
 from ..models.names.document import Document, Record
 from ..models.names.name import Name, read_name
-from ..models.names.notes import Entry, Note
+from ..models.names.notes import Note, own_notes
 from ..models.names.pins import Pins
 from ..models.names.roles import Relations, Role
 
 Batches = Iterable[pa.RecordBatch]
-#: How many names a worker remembers, and how many notes it adds up, before it starts afresh.
-_REMEMBERED = 400_000
+#: How many names and notes a worker holds, at about 700 bytes each, before it starts afresh.
+_REMEMBERED = 600_000
 _BATCH = 10_000
 _READ = ("head", "head_type", "tail", "tail_type", "relation", "head_mention", "tail_mention", "sentence", "confidence")
 
@@ -38,6 +39,15 @@ def batched(tuples: Iterable[Sequence[Any]], fields: Iterable[pa.Field]) -> Iter
         yield pa.record_batch([*map(pa.array, zip(*chunk, strict=True), schema.types)], schema=schema)
 
 
+def uncollected(function: Callable[..., Batches], output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Run a function that makes no cycles, without the collector that would walk its millions of tuples for them."""
+    gc.disable()
+    try:
+        yield from function(output, batches)
+    finally:
+        gc.enable()
+
+
 class _Reader:
     """Reads each distinct name once."""
 
@@ -45,7 +55,6 @@ class _Reader:
         relations = Relations(schema)
         self._pins, self._roles, self.relation_key = pins, cache(relations.roles), cache(relations.key)
         self.names: dict[tuple[str, str | None, Role], Name] = {}
-        self.entries: dict[Name, Entry] = {}
 
     def record(self, row: tuple[Any, ...]) -> Record:
         roles = self._roles(row[6])
@@ -63,6 +72,7 @@ def resolve_documents(schema: Schema, pins: Pins, output: pa.Schema, batches: Ba
     waiting: list[pa.RecordBatch] = []
     reader = _Reader(schema, pins)
     notes: Counter[Note] = Counter()
+    plain: Counter[Name] = Counter()
     heads: list[str] = []
     tails: list[str] = []
 
@@ -82,20 +92,22 @@ def resolve_documents(schema: Schema, pins: Pins, output: pa.Schema, batches: Ba
             yield pa.record_batch([struct, pa.nulls(size, note)], schema=output)
 
     def counted() -> Iterator[pa.RecordBatch]:
-        for batch in batched(((*note, documents) for note, documents in notes.items()), note):
+        own = ((each, documents) for name, documents in plain.items() for each in own_notes(name, name.node))
+        for batch in batched(((*each, documents) for each, documents in chain(own, notes.items())), note):
             yield pa.record_batch([pa.nulls(batch.num_rows, statement), batch.to_struct_array()], schema=output)
-        for table in (notes, reader.names, reader.entries):
+        for table in (notes, plain, reader.names):
             table.clear()
 
     for (source, id), group in groupby(rows(kept(), ("source", "document", *_READ)), itemgetter(0, 1)):
         records = list(map(reader.record, group))
-        document = Document(source, id, records, reader.entries)
+        document = Document(source, id, records)
         heads += [document.nodes[record.head] for record in records]
         tails += [document.nodes[record.tail] for record in records]
         notes.update(document.notes)
+        plain.update(document.plain)
         if len(waiting) > 1:
             yield from statements()
-        if len(notes) > _REMEMBERED:
+        if len(notes) + len(reader.names) > _REMEMBERED:
             yield from counted()
     yield from chain(statements(), counted())
 

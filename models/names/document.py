@@ -9,7 +9,7 @@ from .acronyms import abbreviates, definitions, initials
 from .aliases import is_short_form, read_alias
 from .lexicon import listed
 from .name import Name, Shape, digest
-from .notes import LONE, Entry, Mark, Note, entry, mark
+from .notes import LONE, Mark, Note, mark, node_of, own_notes
 from .people import Person, drops_middle_names, fits, handles
 from .roles import BITS
 from .spelling import acronym
@@ -34,8 +34,7 @@ class Record(NamedTuple):
 class Document:
     """The names of one document. `nodes` gives each one's node, and `notes` what the other documents need to hear."""
 
-    def __init__(self, source: str, id: str, records: Sequence[Record], entries: dict[Name, Entry]) -> None:
-        """`entries` keeps, from one document to the next, the entries that do not depend on the document."""
+    def __init__(self, source: str, id: str, records: Sequence[Record]) -> None:
         self._records = records
         self._counts = counts = Counter([name for record in records for name in record[:2]])
         self._fuller: dict[Name, Name] = {}
@@ -53,18 +52,16 @@ class Document:
             self._join_kinds()
         self._join_legal_forms()
         self._join_acronyms()
-        self.nodes: dict[Name, str] = {}
+        free = self._free()
+        self.nodes = {name: name.node or node_of(name, source, id) for name in free}
+        #: The names whose `own_notes` are the same in every document, and so are left to the caller.
+        self.plain = [name for name in free if name.node]
         self.notes: set[Note] = set()
-        for name in self._free():
-            if name.shape in LONE:
-                self.nodes[name], notes = entry(name, source, id)
-            else:
-                self.nodes[name], notes = entries.get(name) or entries.setdefault(name, entry(name))
-            self.notes.update(notes)
-        self.nodes |= {name: self.nodes[self._root(name)] for name in self._fuller}
-        self.notes.update(self._alias_notes())
-        if any(name.shape in LONE for name in self._free()):
-            self.notes.update(self._ties())
+        if self._fuller or self._mentions or self._defined:
+            self.nodes |= {name: self.nodes[self._root(name)] for name in self._fuller}
+            self.notes.update(self._alias_notes())
+        if len(self.plain) < len(free):
+            self.notes.update(self._ties(), *(own_notes(name, self.nodes[name]) for name in free if not name.node))
 
     def _free(self) -> list[Name]:
         return [name for name in self._counts if name not in self._fuller]
@@ -88,16 +85,19 @@ class Document:
         for name, person in people.items():
             for word in handles(person):
                 index[word].append(name)
-        shorts = people | {name: Person((name.key,)) for name in self._counts if self._is_surname(name, index)}
-        sizes = {name: len(" ".join((*person.words, person.suffix))) for name, person in shorts.items()}
+        # A short name shares its first or its last word with a fuller one.
+        shorts = {name: one for name, one in people.items() if index[one.words[0]][1:2] or index[one.words[-1]][1:2]}
+        untyped = (name for name in self._counts if name.key in index and self._is_surname(name, index))
+        shorts |= {name: Person((name.key,)) for name in untyped}
         # The fullest first, so that Alan Shepard and Alan B. Shepard are one before Shepard looks at them.
-        for name in sorted(shorts, key=sizes.__getitem__, reverse=True):
+        for name in sorted(shorts, key=lambda name: _size(shorts[name]), reverse=True):
             short = shorts[name]
             whole_words = (index[word] for word in short.words if len(word) > 1 or not word.isascii())
             near = min(whole_words, key=len, default=[])
             if name.pinned or len(near) > _CROWD:
                 continue
-            found = [other for other in near if sizes[other] > sizes[name] and fits(short, people[other])]
+            found = [other for other in near if other is not name and fits(short, people[other])]
+            found = [other for other in found if _size(people[other]) > _size(short)]
             full = self._only(found) if found else None
             if full and not any(frozenset((name.key, other.key)) in self._related for other in found):
                 self._fuller[name] = full
@@ -106,7 +106,7 @@ class Document:
 
     def _is_surname(self, name: Name, index: dict[str, list[Name]]) -> bool:
         """Return whether a word of no known type ends the name of a person here, and is not known for more."""
-        if name.key not in index or name.type or name.person or name.barred & BITS["Person"]:
+        if name.type or name.person or name.barred & BITS["Person"]:
             return False
         ends_one = any(other.key.endswith(f" {name.key}") for other in index[name.key][:_CROWD])
         return ends_one and name.key not in listed("plain_places") and name.key not in self._things
@@ -155,7 +155,9 @@ class Document:
     def _join_acronyms(self) -> None:
         """Join an acronym to the name that a sentence defines it by, or else to the only one with its initials."""
         stated = self._stated()
-        shorts = [name for name in self._free() if name.acronym and name.shape == Shape.FULL]
+        shorts = [
+            name for name in self._counts if name.acronym and name.shape == Shape.FULL and name not in self._fuller
+        ]
         guessed: dict[str, list[Name]] = defaultdict(list)
         for name in self._spelled_out() if shorts else ():
             for letters in initials(name.text):
@@ -216,6 +218,10 @@ class Document:
 
 def _order(name: Name) -> tuple[bool, int, str, str, int]:
     return not name.kind, -name.rank, name.text, name.type, name.barred
+
+
+def _size(person: Person) -> int:
+    return len(" ".join((*person.words, person.suffix)))
 
 
 def _bare(text: str) -> str:

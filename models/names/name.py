@@ -16,6 +16,7 @@ ID_LENGTH = 20
 #: An entity is called by its name of the highest rank. This is added for a country's usual name.
 USUAL = 1 << 20
 _SPELLED_OUT = {"football club": "fc", "public limited company": "plc", "limited liability company": "llc"}
+_EXPANDABLE = {*ABBREVIATIONS, "club", "company"}
 
 
 class Shape:
@@ -57,6 +58,8 @@ class Name:
     value: Value | None = None
     #: An override names it, so that no rule moves it within a document.
     pinned: bool = False
+    #: Its node, once that is known to be the same in every document.
+    node: str = ""
 
 
 def plain_key(text: str) -> str:
@@ -123,7 +126,7 @@ def value_key(value: Value) -> str:
 
 
 def _expanded(parts: list[str]) -> list[str]:
-    if len(parts) == 1:
+    if len(parts) == 1 or _EXPANDABLE.isdisjoint(parts):
         return parts
     full = [ABBREVIATIONS.get(part, part) for part in parts]
     if parts[0] in ("co", "inc", "rd", "ave"):
@@ -159,7 +162,8 @@ def _as_person(name: Name, parts: list[str]) -> None:
     kept = list(person.words)
     if person.title == "female" and len(kept) == 1:
         kept.insert(0, "ms")  # Mr and Mrs Marsh are two people.
-    name.key = " ".join(_expanded(joined([*kept, person.suffix] if person.suffix else kept)))
+    if (all_words := [*kept, person.suffix] if person.suffix else kept) != parts:
+        name.key = " ".join(_expanded(joined(all_words)))
     if is_partial(person):
         name.shape = Shape.PARTIAL
     elif len(kept) == 1 and not person.suffix and name.key.isalpha():
@@ -167,15 +171,12 @@ def _as_person(name: Name, parts: list[str]) -> None:
 
 
 def _rank(name: Name) -> int:
-    """Prefer the longest key, then no title, no article and no capitals throughout, then accents and full words."""
+    """Prefer the longest key; then no title, no article, mixed case and tidy spacing; then accents and full words."""
     text = name.text
     has_title = name.person is not None and (bool(name.person.title) or "," in text)
     has_article = text.startswith("the ") or (text.startswith("The ") and name.kind != "Work")
-    is_plain = not (text.isupper() or text.islower()) or bool(name.acronym and len(name.acronym) <= 4)
+    is_plain = not (text.isupper() or text.islower()) or 0 < len(name.acronym) <= 4
     is_tidy = text.isprintable() and "  " not in text and text == text.strip() and is_normalized("NFC", text)
-    marks = (not has_title, not has_article, is_plain, is_tidy, not text.isascii(), len(text) >= len(name.key))
     length = len(text) if name.shape == Shape.COUNTRY and not name.rank else len(name.key)
-    rank = min(length, 1000)
-    for mark in marks:
-        rank = 2 * rank + mark
-    return rank
+    style = 8 * (not has_title) + 4 * (not has_article) + 2 * is_plain + is_tidy
+    return 64 * min(length, 1000) + 4 * style + 2 * (not text.isascii()) + (len(text) >= len(name.key))

@@ -6,8 +6,8 @@ document. It begins with the id that it keeps if nothing else happens. A *block*
 
 from typing import Final, NamedTuple
 
-from .lexicon import listed
-from .name import USUAL, Name, Shape, digest
+from .lexicon import listed, people
+from .name import ID_LENGTH, USUAL, Name, Shape, digest
 
 
 class Mark:
@@ -44,21 +44,22 @@ class Note(NamedTuple):
     rank: int = 0
 
 
-#: A name's node, and its notes.
-Entry = tuple[str, list[Note]]
 LONE = (Shape.SINGLE, Shape.PARTIAL)
 
 
-def entry(name: Name, source: str = "", document: str = "") -> Entry:
-    """Return the node and the notes of a name that no other in its document stands for."""
-    block = digest(name.key)
-    kind = "Person" if name.shape == Shape.PARTIAL else name.kind
-    if name.shape in LONE:
-        # The source is a path, which an id depends on only where two sources have the same document id.
-        local = digest(name.key, kind, document)
-        node = f"{local if name.shape == Shape.PARTIAL else digest(name.key, kind)}:{local}:{digest(source)[:10]}"
-    else:
-        node = f"{block}:{kind}"
+def node_of(name: Name, source: str, document: str) -> str:
+    """Return the node of a name that no other in its document stands for."""
+    if name.shape not in LONE:
+        name.node = f"{digest(name.key)}:{name.kind}"
+        return name.node
+    # The source is a path, which an id depends on only where two sources have the same document id.
+    local = digest(name.key, "Person", document)
+    return f"{local if name.shape == Shape.PARTIAL else digest(name.key, 'Person')}:{local}:{digest(source)[:10]}"
+
+
+def own_notes(name: Name, node: str) -> list[Note]:
+    """Return the notes that follow from such a name alone."""
+    block, kind = (digest(name.key), "Person") if name.shape in LONE else (node[:ID_LENGTH], name.kind)
     detail = " ".join(name.value) if name.value else None
     rank = 0 if name.country else name.rank
     notes = [Note(node, block, kind, mark(name), name.barred, detail, name.text, name.type, rank)]
@@ -68,12 +69,12 @@ def entry(name: Name, source: str = "", document: str = "") -> Entry:
         claim = Mark.RIVAL if name.key.endswith(" company") else Mark.LEGAL
         notes.append(Note(node, digest(name.stem), kind, claim, detail=block))
     if name.person and name.shape == Shape.FULL and len(parts := name.person.words) > 1:
-        if kind:
+        if kind and parts[-1].isalpha() and parts[-1] not in people("surnames"):
             notes.append(Note(None, digest(parts[-1]), mark=Mark.SURNAME))
         if len(parts) > 2:
             short = " ".join(filter(None, (parts[0], parts[-1], name.person.suffix)))
             notes.append(Note(node, digest(short), kind, Mark.RIVAL, detail=block))
-    return node, notes
+    return notes
 
 
 def mark(name: Name) -> str:

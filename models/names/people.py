@@ -6,9 +6,11 @@ from typing import NamedTuple
 from .lexicon import is_given_name, listed, people
 
 _SUFFIX = re.compile(r"jr|sr|(?=.)x{0,3}(ix|iv|v?i{0,3})|\d+(st|nd|rd|th)?")
+_INVERTED = re.compile(r"[^\W\d][\w'’]*, \w[\w.]*( [A-Z][\w.]*)?")
 _SPELLED = {"junior": "jr", "senior": "sr", "jnr": "jr", "snr": "sr"}
 #: Han and Hangul, where the surname comes first and no space follows it.
 _UNSPACED = re.compile(r"[\u3400-\u9fff\uac00-\ud7a3]")
+_TITLES = {word: sex for sex in ("male", "female", "any") for word in listed(f"{sex}_titles")}
 
 
 class Person(NamedTuple):
@@ -27,20 +29,13 @@ def read_person(text: str, parts: list[str]) -> Person:
         suffix, parts = last, parts[:-1]
         if len(parts) > 1 and parts[0] in listed("regnal_titles") and suffix not in ("jr", "sr"):
             parts = parts[1:]
-    elif len(parts) > 1 and (inverted := re.fullmatch(r"[^\W\d][\w'’]*, (\w[\w.]*(?: [A-Z][\w.]*)?)", text)):
-        if is_given_name(parts[1]) or inverted[1].endswith("."):
-            parts = [*parts[1:], parts[0]]
-    while len(parts) > 1 and parts[1] not in listed("thing_words") and (found := _title(parts[0])):
+    elif "," in text and parts[1:] and _INVERTED.fullmatch(text) and (is_given_name(parts[1]) or text.endswith(".")):
+        parts = [*parts[1:], parts[0]]
+    while len(parts) > 1 and (found := _TITLES.get(parts[0])) and parts[1] not in listed("thing_words"):
         if parts[0] == "mrs" and len(parts) > 2 and parts[1] not in people("female"):
             break  # Mrs John Marsh is not John Marsh.
         title, parts = title if found == "any" and title else found, parts[1:]
     return Person(tuple(parts), suffix, title)
-
-
-def _title(word: str) -> str:
-    if word in listed("titles"):
-        return "any"
-    return "male" if word in listed("male_titles") else "female" if word in listed("female_titles") else ""
 
 
 def looks_personal(text: str, parts: list[str]) -> bool:
@@ -48,9 +43,10 @@ def looks_personal(text: str, parts: list[str]) -> bool:
     if len(parts) == 1:
         return parts[0] in listed("plain_surnames")
     first = parts[0]
-    if len(parts) > 5 or not (is_given_name(first) or _title(first) in ("male", "female")):
+    if len(parts) > 5 or not (is_given_name(first) or _TITLES.get(first) in ("male", "female")):
         return False
-    if first.isascii() and first not in people("common") and not _title(first) and parts[-1] not in people("surnames"):
+    is_rare = first.isascii() and first not in people("common") and first not in _TITLES
+    if is_rare and parts[-1] not in people("surnames"):
         return False  # Winter is a given name, but the Winter Olympics are nobody.
     is_thing = not (listed("thing_words").isdisjoint(parts) and listed("legal_forms").isdisjoint(parts))
     return not is_thing and "".join(parts).isalpha() and not text.rpartition(" ")[2].islower()
@@ -65,7 +61,7 @@ def is_partial(person: Person) -> bool:
         if first in listed("mononyms"):
             return bool(person.title)
         return bool(person.title) or _is_initial(first) or first in people("surnames") or is_given_name(first)
-    if all(word in listed("particles") for word in person.words[:-1]) and not is_given_name(first):
+    if listed("particles").issuperset(person.words[:-1]) and not is_given_name(first):
         return True
     return len(person.words) == 2 and (_is_initial(first) or (_is_initial(last) and is_given_name(first)))
 
@@ -74,11 +70,12 @@ def _is_initial(word: str) -> bool:
     return len(word) == 1 and word.upper() != word
 
 
-def handles(person: Person) -> set[str]:
+def handles(person: Person) -> tuple[str, ...]:
     """Return the words under which a shorter name may look for this one."""
     first = person.words[0]
-    surnames = {first[:size] for size in (1, 2, 3)} & people("surnames") if _UNSPACED.match(first) else set()
-    return {*person.words, *surnames}
+    if first.isascii() or not _UNSPACED.match(first):
+        return person.words
+    return *person.words, *{first[:size] for size in (1, 2, 3)} & people("surnames")
 
 
 def fits(short: Person, full: Person) -> bool:

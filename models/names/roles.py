@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ...conf.schema import TYPES, Schema
 from .spelling import words
 
-
 BITS = {type: 1 << position for position, type in enumerate(TYPES)}
 
 

@@ -5,13 +5,15 @@ import unicodedata
 
 #: Letters that Unicode does not take apart, and marks that have a plainer twin.
 _PLAIN = {
-    **{"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ё": "е"},
-    **{"أ": "ا", "إ": "ا", "آ": "ا", "ـ": "", "−": "-", "・": " ", "·": " "},
+    **dict(zip("øłđðħıæœþё", [*"olddhi", "ae", "oe", "th", "е"], strict=True)),
+    **dict(zip("−・·", "-  ", strict=True)),
+    **dict.fromkeys("\u0622\u0623\u0625", "\u0627"),  # The forms of alif.
+    "\u0640": "",  # The stroke that stretches an Arabic word.
     **dict.fromkeys("‘’ʻʼʿʾ`´", "'"),
 }
 _SOFT = str.maketrans(dict.fromkeys('.,:;-_/()"', " ") | {"'": "", "&": " & "})
 #: Punctuation that is part of a number, or a sign: 1.5, -5, B-.
-_NUMERIC = re.compile(r"(?<=\d)[.:/](?=\d)|(?<!\S)-(?=\d)|(?<=\w)-$")
+_NUMERIC = re.compile(r"[-.:/](?:(?<=\d[.:/])(?=\d)|(?<=-)(?<!\S-)(?=\d)|(?<=\w-)$)")
 _HARD = {".": "․", ":": "꞉", "/": "⁄", "-": "−"}
 
 
@@ -53,12 +55,14 @@ def words(text: str) -> list[str]:
     text = fold(text)
     if text.replace(" ", "").isalnum():
         return text.split()
-    text = _NUMERIC.sub(lambda match: _HARD[match[0]], text.replace(" 's", "'s"))
+    text = _NUMERIC.sub(lambda match: _HARD[match[0]], text.replace(" 's ", "'s ").removesuffix("."))
     return text.translate(_SOFT).split()
 
 
 def joined(parts: list[str]) -> list[str]:
     """Return the words with each run of single letters as one, so that U.S. is US."""
+    if 1 not in map(len, parts):
+        return parts
     result: list[str] = []
     in_run = False
     for part in parts:

@@ -25,7 +25,8 @@ _UNITS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
 _MONTH, _DAY = f"(?P<month>{'|'.join(_MONTHS)})", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"(?:ad )?(?P<year>[1-9]\d{0,3})(?: ?(?:ad|ce|(?P<before>bce?)))?"
+#: Two digits are a year only beside an era: 18 Nov 23 does not say its century.
+_YEAR = r"(?:ad |(?=\d{3}|\d+ ?(?:ad|ce|bc)))(?P<year>[1-9]\d{0,3})(?: ?(?:ad|ce|(?P<before>bce?)))?"
 _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)? )?(?:the )?"
 _IN_WORDS = [
     re.compile(pattern)
@@ -38,7 +39,8 @@ _IN_WORDS = [
     )
 ]
 _YEAR_FIRST = re.compile(
-    r"\+?(\d{4}) ?[-/.年년] ?(\d\d?)(?: ?[-/.月월] ?(\d\d?)[日일]?|[月월])?(?:[t ]00:00(?::00(?:\.0+)?)?(?:z|\+00:00)?)?"
+    r"\+?(\d{4}) ?[-/.年년] ?(\d\d?)(?: ?[-/.月월] ?(\d\d?)[日일]?|[月월])?"
+    r"(?:[t ]00:00(?::00(?:\.0+)?)?(?:z|\+00:00)?)?"
 )
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _DIGITS = re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:[, ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|[1-9]\d*|0|(?=\.))(?:\.\d+)?")

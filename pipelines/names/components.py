@@ -36,8 +36,9 @@ def _distributed(links: DataFrame) -> DataFrame:
         "inline(array(named_struct('id', src, 'moves', true), named_struct('id', dst, 'moves', false)))"
     )
     vertices = ends.groupBy("id").agg(F.max("moves").alias("moves")).localCheckpoint()
+    # The faster randomized_contraction needs a checkpoint folder, which is a setting of the caller's whole context.
     labelled = GraphFrame(vertices, links).connectedComponents(
-        algorithm="randomized_contraction", broadcastThreshold=-1, use_local_checkpoints=True
+        algorithm="two_phase", broadcastThreshold=-1, use_local_checkpoints=True
     )
     ids = labelled.groupBy("component").agg(F.expr(f"left(min(struct(moves, id)).id, {ID_LENGTH}) id"))
     moved = labelled.where("moves").selectExpr("id node", "component").join(ids, "component", "inner")

@@ -47,7 +47,9 @@ def resolve(
             caches.callback(frame.unpersist)
             return frame.persist(StorageLevel.DISK_ONLY)
 
-        documents = together(statements, "source", "document").selectExpr(
+        # One task a core, since a task reads each distinct name once.
+        cores = statements.sparkSession.sparkContext.defaultParallelism
+        documents = together(statements, "source", "document", partitions=cores).selectExpr(
             "*", "head = tail and head_type <=> tail_type same"
         )
         resolved = cached(map_batches(documents, partial(names.resolve_documents, schema, pins), _RESOLVED))

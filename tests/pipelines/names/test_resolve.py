@@ -9,6 +9,7 @@ from factmill.conf.schema import wikidata_schema
 from factmill.pipelines import tables
 from factmill.pipelines.facts import count_facts
 from factmill.pipelines.names import count_changed_ids, resolve
+from factmill.pipelines.seed import read_seed
 
 P, O, L = "Person", "Organization", "Place"  # noqa: E741
 
@@ -70,7 +71,7 @@ ONE = {
 APART = {
     "family": [said(1, "Daniel Whitlock", P), said(1, "Susan Whitlock", P), said(1, "Whitlock", P)],
     "family without types": [said(1, "Peter Lomax"), said(1, "Helen Lomax"), said(1, "Lomax")],
-    "husband and wife": [said(1, "Robert Quayle", P), said(1, "Mrs Quayle", P), said(1, "Mrs Robert Quayle", P)],
+    "husband and wife": [said(1, "Robert Quayle", P), said(1, "Mrs Quayle", P), said(2, "Mrs Robert Quayle", P)],
     "father": [said(1, "Orme", P, "P40", tail="Clara Orme", tail_type=P), said(1, "Clara Orme", P)],
     "places": [said(1, name, L) for name in ("York", "New York", "Virginia", "West Virginia", "Austria", "Australia")],
     "places without types": [said(1, name) for name in ("Nevada", "Sierra Nevada", "London", "Jack London")],
@@ -288,3 +289,55 @@ def test_overrides_win(spark):
     assert merged == [True] * len(same) + [False] * len(different)
     assert entities[support[0].head_id][1:4:2] == ("Mumbai", ["Bombay", "Mumbai"])
     assert [row.relation for number, row in support.items() if number >= len(pairs)] == ["P1038"]
+
+
+SEED = """
+@prefix : <http://example.org/> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix wdt: <http://www.wikidata.org/prop/direct/> .
+:ilse rdfs:label "Ilse Kraav"@en ; skos:altLabel "Kraav" ; wdt:P19 :tartu ; wdt:P22 :tom ;
+    wdt:P569 "1950-05-04T00:00:00Z" ; :worksFor :acme .
+:tom rdfs:label "Tom Oll" .
+:tartu rdfs:label "Dorpat"@de ; skos:altLabel "TARTU"@et .
+:acme rdfs:label "Acme Corporation" .
+:smith a :Person ; rdfs:label "Smith" .
+:jordan a :Country ; rdfs:label "Jordan" .
+:film a :Film ; rdfs:label "Ada Winslow" .
+:aristotle a :Person ; rdfs:label "Aristotle" .
+:springfield1 rdfs:label "Springfield" . :springfield2 rdfs:label "Springfield" .
+:mumbai rdfs:label "Mumbai" ; skos:altLabel "Bombay" .
+"""
+
+
+def test_seed_base(spark, tmp_path):
+    (tmp_path / "seed.ttl").write_text(SEED)
+    (tmp_path / "facts.csv").write_text("head,relation,tail\nNarva Mill,country,U.S.\nNarva Mill,inception,1857\n")
+    (tmp_path / "labels.tsv").write_text("IRI\tLabel\tAliases\nhttp://example.org/keel\tKeel Hall\tThe Keel|Old Keel\n")
+    known = [
+        said(1, "Ilse Kraav", P, "P19", tail="Tartu"),
+        said(1, "Ilse Kraav", P, "P569", tail="4 May 1950"),
+        said(1, "Ilse Kraav", P, "P569", tail="1950"),
+        said(1, "Ilse Kraav", P, "works_for", tail="Acme Corp."),
+        said(1, "Tom Oll", P, "P40", tail="Ilse Kraav"),
+        said(1, "Narva Mill", O, "P17", tail="American"),
+        said(1, "Narva Mill", O, "P571", tail="1857"),
+    ]
+    new = [
+        said(1, "Ilse Kraav", P, "P20", tail="Tartu"),
+        said(1, "Ilse Kraav", P, "P569", tail="1951"),
+        *(said(2, name, P) for name in ("Kraav", "Smith", "Jordan", "Ada Winslow", "Aristotle")),
+        *(said(3, name, L) for name in ("Jordan", "Springfield", "Mumbai", "Bombay", "Old Keel")),
+    ]
+    entities, support = resolved(spark, known + new, seed=read_seed(spark, str(tmp_path)))
+    assert [support[number].new for number in sorted(support)] == [False] * len(known) + [True] * len(new)
+    links = {(row.name, row.type, row.seed_iri.rpartition("/")[2]) for row in entities.values() if row.seed_iri}
+    assert links == {
+        ("Ilse Kraav", P, "ilse"),
+        ("Tom Oll", P, "tom"),
+        ("Tartu", L, "tartu"),
+        ("Acme Corp.", "Other", "acme"),
+        ("Aristotle", P, "aristotle"),
+        ("Jordan", L, "jordan"),
+        ("Old Keel", L, "keel"),
+    }
