@@ -87,7 +87,7 @@ def _slices(run: Run, texts: DataFrame, count: int) -> Iterator[DataFrame]:
     if count <= 1:
         yield texts
         return
-    numbered = texts.withColumn("slice", F.expr(f"pmod(hash(hash), {count})")).repartition("slice")
+    numbered = texts.withColumn("slice", F.expr(f"pmod(hash(hash), {count})")).hint("rebalance", "slice")
     sliced = run.store.write_parquet(numbered, run.staging("slices"), "slice")
     for number in range(count):
         yield sliced.where(F.col("slice") == number).drop("slice")

@@ -71,6 +71,14 @@ def list_names(spark: Spark, folder: str) -> list[str]:
     return sorted(child.getPath().getName() for child in system.listStatus(located)) if system.exists(located) else []
 
 
+def modified(spark: Spark, path: str) -> float:
+    """Return when a file or folder was last changed, in seconds since 1970."""
+    if local := local_path(path):
+        return local.stat().st_mtime
+    system, located = hadoop_path(spark, path)
+    return system.getFileStatus(located).getModificationTime() / 1000
+
+
 def read_bytes(spark: Spark, path: str) -> bytes:
     if local := local_path(path):
         return local.read_bytes()

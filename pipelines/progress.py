@@ -15,9 +15,11 @@ class Progress:
         self._stream = stream
         self._terminal = bool(stream and stream.isatty())
 
-    def say(self, text: str, end: str = "\n") -> None:
+    def say(self, text: str, passing: bool = False) -> None:
+        """Show a line. On a terminal the next one replaces it if it is `passing`."""
         if self._stream:
-            print(f"\r{text}\033[K" if self._terminal else text, end=end, file=self._stream, flush=True)
+            line = f"\r{text}\033[K" if self._terminal else text
+            print(line, end="" if passing and self._terminal else "\n", file=self._stream, flush=True)
 
     @contextmanager
     def counting(self, documents: int, size: int, done: Callable[[], tuple[int, int]]) -> Iterator[None]:
@@ -29,10 +31,11 @@ class Progress:
 
         def tick() -> None:
             while not ended.wait(1 if self._terminal else 20):
-                self.say(line(), end="" if self._terminal else "\n")
+                self.say(line(), passing=True)
 
         ticker = threading.Thread(target=tick, daemon=True)
         ticker.start()
+        self.say(line(), passing=True)
         try:
             yield
         finally:

@@ -1,5 +1,6 @@
 """Removing old versions, and everything that only they need."""
 
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from pyspark.sql import functions as F
 
 from ..conf.errors import UsageError
 from ..conf.settings import Settings, load_settings
+from . import files
 from .derive import LOADED, model_key
 from .lock import writing
 from .store import Manifest, Store, open_version
@@ -56,6 +58,10 @@ def _remove_folders(store: Store, kept: list[Manifest]) -> None:
         if int(run) < kept[0].run:
             store.delete(f"rejects/{run}")
     store.delete("staging")
+    # A sync takes no lock, so only its age says that a scratch folder was left by one that was killed.
+    for name in files.list_names(store.spark, store.at("sync")):
+        if name.endswith(".tmp") and files.modified(store.spark, store.at(f"sync/{name}")) < time.time() - 86_400:
+            store.delete(f"sync/{name}")
 
 
 def _compact(store: Store, latest: Manifest) -> None:

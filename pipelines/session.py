@@ -25,6 +25,7 @@ from ..conf.errors import UnreachableError, UsageError
 _CONF = Path(__file__).parents[1] / "conf"
 _SPARK = tomllib.loads((_CONF / "spark.toml").read_text("utf-8"))
 _SMALL_JVM = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:+UseParallelGC")
+_EXTENSIONS = "spark.sql.extensions"
 _JAVA_FIX = "Install Java 17 or later, and put it on PATH or set JAVA_HOME."
 
 
@@ -45,8 +46,8 @@ def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None, s
     for key, value in defaults.items():
         settings.setIfMissing(key, value)
     settings.set("spark.ui.showConsoleProgress", "false")  # Spark's launcher turns it on for plain `python`.
-    jars = [settings.get("spark.jars", ""), *_load_jars(jvm)]
-    settings.set("spark.jars", ",".join(filter(None, jars)))
+    for key, needed in {_EXTENSIONS: [defaults[_EXTENSIONS]], "spark.jars": _load_jars(jvm)}.items():
+        settings.set(key, ",".join(dict.fromkeys(filter(None, [*settings.get(key, "").split(","), *needed]))))
     return SparkSession.builder.appName(name).config(conf=settings).getOrCreate()
 
 

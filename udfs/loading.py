@@ -7,9 +7,9 @@ from typing import Any
 from ..conf.settings import ReadSettings
 from ..models.records import STATUSES, Evidence
 from .readers import InputFile
-from .readers.rows import MB, explain
+from .readers.rows import MB, ReadError, Record, explain
 from .readers.streams import Stream, local_blocks
-from .readers.tables import stream_records
+from .readers.tables import read_delta, stream_records
 
 _NAMES = ("document", *Evidence._fields)
 _NO_RECORD = (None,) * len(Evidence._fields)
@@ -19,9 +19,7 @@ def read_evidence(file: InputFile, blocks: Iterator[bytes] | None, settings: Rea
     """Yield source, document, file, position, outcome and reason, then the fields of `Evidence`, for each record."""
     position = None
     try:
-        path = None if blocks else file.path
-        stream = Stream(file.name, blocks or local_blocks(file.path), settings.max_record_mb * MB, path)
-        for position, fields, problem in stream_records(stream, _NAMES):
+        for position, fields, problem in _records(file, blocks, settings.max_record_mb * MB):
             document = None
             try:
                 document = _text(fields.get("document"))
@@ -40,6 +38,15 @@ def read_evidence(file: InputFile, blocks: Iterator[bytes] | None, settings: Rea
             explain(error),
             *_NO_RECORD,
         )
+
+
+def _records(file: InputFile, blocks: Iterator[bytes] | None, limit: int) -> Iterator[Record]:
+    if not file.delta:
+        path = None if blocks else file.path
+        return stream_records(Stream(file.name, blocks or local_blocks(file.path), limit, path), _NAMES)
+    if blocks:
+        raise ReadError("`load` reads a Delta table on the local disk only; write it as Parquet")
+    return read_delta(file.path)
 
 
 def to_evidence(fields: dict[str, Any]) -> tuple:

@@ -68,6 +68,7 @@ def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(spark, first
     assert open_version(None, kb).base_iri == "https://example.org/"
     assert sorted(row["id"] for row in table_rows(kb, "documents")) == ["1", "2", "4"]
 
+    (kb / "sync" / ".factmill-killed.tmp").mkdir(parents=True)
     # Delta goes by the times of its files, so this makes the first version a year old.
     for path in kb.rglob("*"):
         os.utime(path, (path.stat().st_mtime - 3e7,) * 2)
@@ -76,6 +77,7 @@ def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(spark, first
 
     assert reclaim(spark, kb, keep=1).removed == [1]
     assert facts(contents(kb)) == expected
+    assert not list((kb / "sync").iterdir())
     assert sorted(row["tail"] for row in table_rows(kb, "evidence")) == ["Ely", "Leeds", "Whitby"]
     assert not [path for path in kb.rglob("*.parquet") if b"Cora Finch" in path.read_bytes()]
     with pytest.raises(UsageError, match="has no version 1"):

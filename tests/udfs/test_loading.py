@@ -4,6 +4,7 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from deltalake import write_deltalake
 
 from factmill.conf.settings import load_settings
 from factmill.models.records import Evidence
@@ -26,7 +27,7 @@ FULL = LEAST | {
 
 
 def read(path):
-    rows = read_evidence(InputFile("s", str(path), path.name), None, load_settings().read)
+    rows = read_evidence(InputFile("s", str(path), path.name, delta=path.is_dir()), None, load_settings().read)
     return [dict(zip(("document", "reason", *Evidence._fields), (row[1], *row[5:]), strict=True)) for row in rows]
 
 
@@ -34,6 +35,7 @@ def test_every_saved_form_gives_the_same_record(tmp_path, write_jsonl):
     write_jsonl(tmp_path / "lines.jsonl", [FULL])
     (tmp_path / "array.json").write_text(json.dumps([FULL], indent=2), "utf-16")
     pq.write_table(pa.Table.from_pylist([FULL]), tmp_path / "table.parquet")
+    write_deltalake(tmp_path / "delta", pa.Table.from_pylist([FULL]))
     with (tmp_path / "excel.csv").open("w", encoding="cp1252", newline="") as file:
         csv.writer(file, delimiter=";").writerows([map(str.title, FULL), (FULL | {"confidence": "0,97"}).values()])
     for path in tmp_path.iterdir():
