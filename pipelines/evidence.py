@@ -108,7 +108,7 @@ def _model_task(run: Run, remembered: Remembered) -> ModelTask:
 
 def ship(context: SparkContext, model: Path, id: str) -> str:
     """Send a model to executors, which may share no disk with the driver. Return where they will find it."""
-    if context.master.partition("[")[0] == "local":
+    if context._jsc.isLocal():
         return str(model)
     archive = cache_folder() / "archives" / f"factmill-{id}.tar"
     if not archive.exists():

@@ -79,7 +79,7 @@ def refresh(run: Run, given: Input | None, remembered: Remembered, add_evidence:
         failed = add_evidence(update.documents)
         _list_rejects(run, [*update.rejects, *([] if failed is None else [failed])])
         if summary.failed == summary.documents and failed is not None:
-            raise UsageError(f"The model failed on every document. {failed.head()['reason'].rstrip('.')}.")
+            raise UsageError(f"The model failed on every document. {failed.head(1)[0]['reason'].rstrip('.')}.")
         changed = bool(summary.added or summary.changed or summary.removed)
         new_evidence = changed or summary.failed < before.failed  # A document that failed is tried again.
         if same_settings and not new_evidence:
