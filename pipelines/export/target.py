@@ -95,7 +95,7 @@ def export(
     check_target(to, graph=graph, settings=settings, spark=spark)
     path = files.qualify(spark, to)
     # A cluster's executors can all reach the knowledge base, but not the driver's disk.
-    out_of_reach = files.local_path(path) and spark.sparkContext.master.partition("[")[0] != "local"
+    out_of_reach = files.local_path(path) and str(spark.sparkContext.master).partition("[")[0] != "local"
     parts_beside = f"{published.path}/sync/" if out_of_reach else path
     with selection as chosen:
         write_file(chosen, path, graph_iri(base_iri, graph), parts_beside)
