@@ -17,7 +17,6 @@ from typing import Any
 from zipfile import ZipFile
 
 from py4j.protocol import Py4JJavaError
-from pyspark import SparkContext
 from pyspark.sql import DataFrame, SparkSession
 
 from ..conf.errors import UnreachableError, UsageError
@@ -65,7 +64,7 @@ def read_blocks(spark: SparkSession, shares: list[list[str]]) -> DataFrame:
     jvm: Any = spark._jvm
     session: Any = spark._jsparkSession
     paths = "\0\0".join("\0".join(share) for share in shares)
-    reader = _java_class(spark.sparkContext)(session.sessionState().newHadoopConf(), paths)
+    reader = _java_class(spark)(session.sessionState().newHadoopConf(), paths)
     encoder = jvm.org.apache.spark.sql.Encoders.row(jvm.org.apache.spark.sql.types.StructType.fromDDL(_BLOCKS))
     tasks: Any = spark.range(len(shares), numPartitions=len(shares))
     return DataFrame(tasks._jdf.flatMap(reader, encoder), spark)
@@ -83,7 +82,7 @@ def _explained(typed: str) -> Iterator[None]:
 
 
 def _entries(spark: SparkSession, url: str, glob: bool = False) -> list[tuple[str, str]]:
-    fields = _java_class(spark.sparkContext).list(*hadoop_path(spark, url), glob).split("\0")
+    fields = _java_class(spark).list(*hadoop_path(spark, url), glob).split("\0")
     return [*zip(fields[::2], fields[1::2], strict=False)]
 
 
@@ -101,19 +100,20 @@ def _walk(spark: SparkSession, url: str, size: str) -> Iterator[tuple[str, int, 
 
 
 @cache
-def _java_class(context: SparkContext) -> Any:
-    """Compile HadoopFiles.java, and make it known to the driver and the executors."""
-    jvm: Any = context._jvm
+def _java_class(spark: SparkSession) -> Any:
+    """Compile HadoopFiles.java, and make it known to the driver and to this session's tasks."""
+    jvm: Any = spark._jvm
     loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
     compiler = jvm.org.codehaus.janino.SimpleCompiler()
     compiler.setParentClassLoader(loader)
     compiler.cook(Path(__file__).with_name("HadoopFiles.java").read_text("utf-8"))
     folder = Path(tempfile.mkdtemp(prefix="factmill-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    jar = folder / "factmill-hadoop-files.jar"
+    jar = folder / f"{folder.name}.jar"
     with ZipFile(jar, "w") as archive:
         for name, code in compiler.getBytecodes().items():
             archive.writestr(f"{name.replace('.', '/')}.class", code)
     loader.addURL(jvm.java.net.URL(jar.as_uri()))
-    context._jsc.addJar(jar.as_uri())
+    # A jar added to the context would not reach a session that has its own class loader.
+    spark.sql(f"ADD JAR '{jar.as_uri()}'")
     return getattr(jvm, "factmill.HadoopFiles")

@@ -3,13 +3,13 @@
 import csv
 import io
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from .columns import folded
-from .rows import Record, too_large
+from .rows import ReadError, Record, too_large
 from .streams import Stream
 
 
@@ -59,21 +59,27 @@ class _Lines:
         self._stream, self._lines = stream, enumerate(stream.lines(), 1)
         self._again: deque[tuple[int, str | None]] = deque()
         self._size = 0
+        #: The end of the file was reached inside the current record.
+        self.ran_out = False
         self.taken: list[tuple[int, str | None]] = []
 
     def __iter__(self) -> "_Lines":
         return self
 
     def __next__(self) -> str:
-        self.taken.append(self._again.popleft() if self._again else next(self._lines))
-        line = self.taken[-1][1]
+        numbered = self._again.popleft() if self._again else next(self._lines, None)
+        if numbered is None:
+            self.ran_out = True
+            raise StopIteration
+        self.taken.append(numbered)
+        line = numbered[1]
         self._size += len(line or "")
         if line is None or self._size > self._stream.limit:
             raise csv.Error(too_large(self._stream.limit))
         return line
 
     def begin_record(self) -> None:
-        self.taken, self._size = [], 0
+        self.taken, self._size, self.ran_out = [], 0, False
 
     def put_back(self, keep: int) -> None:
         self._again.extendleft(reversed(self.taken[keep:]))
@@ -91,18 +97,22 @@ def read_delimited(stream: Stream, names: Collection[str]) -> Iterator[Record]:
     # A row that is not standard may have its quotes escaped, as Spark writes them. TSV often has no quoting at all.
     readers = [reader(), reader(escapechar="\\"), *[reader(quoting=csv.QUOTE_NONE)] * (header.separator == "\t")]
     columns = _distinct(header.cells)
+    is_cut = False
     while (found := _next_row(lines, readers)) is not None:
         position = f"line {lines.taken[0][0]}"
         if isinstance(found, str):
+            is_cut = is_cut or lines.ran_out
             yield Record(position, {}, found)
         elif any(map(str.strip, found[len(columns) :])):
             fix = f"quote the cells that hold {header.separator!r}"
             yield Record(position, {}, f"{len(found)} cells under {len(columns)} columns; {fix}")
         elif any(map(str.strip, found)) and [cell.strip() for cell in found] != header.cells:
             yield Record(position, dict(zip(columns, chain(found, repeat("")), strict=False)))
+    if is_cut:
+        raise ReadError("the file ends inside a quoted cell; close the quote, or copy the file again")
 
 
-def _next_row(lines: _Lines, readers: list[Iterator[list[str]]]) -> list[str] | str | None:
+def _next_row(lines: _Lines, readers: Sequence[Iterator[list[str]]]) -> list[str] | str | None:
     """Return the next row's cells, or the problem with it, or None at the end."""
     lines.begin_record()
     for reader in readers:

@@ -12,7 +12,7 @@ from .formats import find_format
 from .inputs import InputFile, is_url, list_local
 from .language import foreign_language
 from .records import delimited_rows, delta_rows, is_table
-from .rows import MB, Row, explain, too_large
+from .rows import MB, ReadError, Row, explain, too_large
 from .streams import Stream, local_blocks
 
 # These are named, not imported, so that a run loads only the libraries of the formats that it meets.
@@ -83,6 +83,10 @@ def _rows(file: InputFile, settings: ReadSettings, blocks: Iterator[bytes] | Non
     path = None if blocks else file.path
     stream = Stream(file.name, blocks or local_blocks(file.path), settings.max_record_mb * MB, path)
     kind = find_format(stream)
+    # An empty dump is a failed export, unlike an emptied note or one of the empty parts that Spark writes.
+    is_note = stream.suffix == ".txt" or kind in ("markdown", "html", "code")
+    if not stream.head and not is_note and not file.name.rpartition("/")[2].startswith("part-"):
+        raise ReadError("the file is empty")
     if kind in _READERS:
         return _function(_READERS[kind])(stream, settings)
     if kind == "code":

@@ -86,6 +86,8 @@ def _read_json_lines(stream: Stream) -> Iterator[Record]:
             try:
                 yield json_record(position, _parse(line))
             except json.JSONDecodeError as error:
+                if line.startswith("{") and not line.rstrip(" ,").endswith(("}", "\n", "\r")):
+                    raise EOFError from error
                 yield Record(position, {}, f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.pos + 1}")
             except (RecursionError, ValueError) as error:
                 yield Record(position, {}, f"not valid JSON: {error}")

@@ -154,7 +154,12 @@ def test_broken_lines_lose_nothing_else(read):
 def test_broken_rows_lose_nothing_else(read):
     rows = read("a.csv", 'id,text\n1,"Never closed\n2,Ann won.\n3,"Bo, too."\n4,not, quoted\n5,Cy won.\n6,"Cut')
     assert [row.id for row in rows if row.outcome == "document"] == ["2", "3", "5"]
-    assert problems(rows) == [("line 2", "rejected"), ("line 5", "rejected"), ("line 7", "rejected")]
+    assert problems(rows) == [
+        ("line 2", "rejected"),
+        ("line 5", "rejected"),
+        ("line 7", "rejected"),
+        ("after line 7", "unreadable"),
+    ]
 
 
 @pytest.mark.parametrize("form", ["lines", "array", "csv"])
@@ -169,6 +174,16 @@ def test_a_truncated_archive_keeps_what_came_before(read, form):
     assert len(kept) > 150 and [row.text for row in kept] == [record["text"] for record in records[: len(kept)]]
     assert (last.outcome, last.position) == ("unreadable", f"after {kept[-1].position}")
     assert "truncated" in last.reason
+
+
+def test_json_lines_cut_short_are_unreadable_from_there(read):
+    rows = read("a.jsonl", LINES[:-10])
+    assert (documents(rows), problems(rows)) == (DOCUMENTS[:1], [("after line 1", "unreadable")])
+
+
+def test_only_an_empty_dump_is_unreadable(read):
+    outcomes = {name: [row.outcome for row in read(name, "")] for name in ("a.jsonl", "a.txt", "part-00000.json")}
+    assert outcomes == {"a.jsonl": ["unreadable"], "a.txt": ["skipped"], "part-00000.json": []}
 
 
 def test_limits(read):
