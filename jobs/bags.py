@@ -22,7 +22,9 @@ _MOST_ROWS = 100
 def main(argv: Sequence[str]) -> None:
     parser = Parser("bags", __doc__)
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders, globs or Hadoop URLs")
-    parser.add_argument("--seed-kb", required=True, metavar="FILE", help="the known facts: a table, Turtle or N-Triples")
+    parser.add_argument(
+        "--seed-kb", required=True, metavar="FILE", help="the known facts: a table, Turtle or N-Triples"
+    )
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder to write, for `train --data`")
     parser.add_argument("--parser", metavar="P", help="also parse, for `train --arch bag`: stanza, spacy or a folder")
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
@@ -35,7 +37,11 @@ def main(argv: Sequence[str]) -> None:
         check_out(None, files.qualify(None, arguments.out))
     if arguments.parser:
         find_parser(arguments.parser)
-    options = {"parser": arguments.parser, "settings": settings, "progress": Progress(None if arguments.json else sys.stderr)}
+    options = {
+        "parser": arguments.parser,
+        "settings": settings,
+        "progress": Progress(None if arguments.json else sys.stderr),
+    }
     summary = make_bags(start_spark("factmill bags"), arguments.inputs, arguments.seed_kb, arguments.out, **options)
     if arguments.json:
         print_json(asdict(summary))
@@ -58,7 +64,7 @@ def _report(s: BagsSummary) -> None:
     print(f"Bags       {s.train_bags:,} to train on, {s.test_bags:,} to test on; {s.na_bags:,} of them are NA")
     if scarce := sum(each.in_passages < _LEAST_FACTS for each in s.relations):
         print(
-            f"Warning    {scarce:,} of {len(s.relations):,} relations have under {_LEAST_FACTS} facts in the documents, "
+            f"Warning    {scarce:,} of {len(s.relations):,} relations have under {_LEAST_FACTS} facts in the text, "
             "too few to learn from. Add documents, facts or aliases."
         )
     print(printable(f"Next       factmill train --data {s.out} --out MODEL"))

@@ -4,7 +4,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ..conf.schema import parse_schema
+from ..models.folder import MANIFEST
 from . import tables
+from .bags.pooling import pooled
 from .changes import keys
 from .facts import count_facts
 from .names import count_changed_ids, resolve
@@ -35,6 +37,9 @@ def derive(run: Run, documents: int, remembered: Remembered, new_evidence: bool)
         run.progress.say("Resolving names")
         held = keys(store.read_delta("documents", documents).select("source", "id", "hash"), summary.documents)
         statements = to_statements(store.read_delta("evidence"), held, model_key(remembered))
+        if remembered.model:
+            statements = pooled(statements, store.read_json(f"models/{remembered.model}/{MANIFEST}"), remembered.floor)
+        statements = statements.drop("encoding")
         seed = store.read_parquet(remembered.seed, SEED) if remembered.seed else None
         with resolve(statements, parse_schema(remembered.schema), seed, remembered.overrides or None) as resolved:
             entities, support = map(write, ("entities", "support"), resolved)
@@ -55,10 +60,10 @@ def derive(run: Run, documents: int, remembered: Remembered, new_evidence: bool)
 
 
 def to_statements(evidence: DataFrame, documents: DataFrame, model: str) -> DataFrame:
-    """Return `tables.STATEMENTS`: for each document, what this model found in it or what was loaded for it."""
+    """Return `tables.STATEMENTS` and `encoding`: what this model found in each document, or what was loaded for it."""
     records = evidence.where(F.col("model").isin(model, LOADED) & F.col("relation").isNotNull())
     joined = records.join(documents.withColumnRenamed("id", "document"), "hash", "inner")
-    return joined.select(*tables.columns(tables.STATEMENTS))
+    return joined.select(*tables.columns(tables.STATEMENTS), "encoding")
 
 
 def _decides_names(remembered: Remembered) -> tuple:

@@ -89,5 +89,12 @@ def _add_evidence(run: Run, records: DataFrame, rows: DataFrame) -> None:
     chosen = keys(new.dropDuplicates(["hash"]), count)
     evidence = records.where("outcome = 'document'").join(chosen, ["source", "id"], "inner")
     run.confirm()
-    columns = ("hash", f"'{LOADED}' model", f"{run.number} run", "string(null) error", *_FIELDS)
+    columns = (
+        "hash",
+        f"'{LOADED}' model",
+        f"{run.number} run",
+        "string(null) error",
+        *_FIELDS,
+        "cast(null as array<float>) encoding",
+    )
     store.write_delta(evidence.selectExpr(*columns), "evidence", "append")

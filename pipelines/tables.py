@@ -39,8 +39,9 @@ FACTS = "head_id string, relation string, tail_id string, weight long, documents
 DOCUMENTS = "source string, id string, record_id string, title string, text string, hash string, size long, file string"
 
 #: The `evidence` Delta table: what a `model` found in the text with this `hash`. One more row, without a record, says
-#: that the model has read the text, or gives the `error` that stopped it.
-EVIDENCE = f"hash string, model string, run int, error string, {RECORD}"
+#: that the model has read the text, or gives the `error` that stopped it. A bag model's records have an
+#: `encoding` in place of a relation and a confidence.
+EVIDENCE = f"hash string, model string, run int, error string, {RECORD}, encoding array<float>"
 
 #: What a run could not use. `outcome` is as in `CORPUS`; or "failed" (in the model); or "duplicate" (an id that two
 #: texts share).

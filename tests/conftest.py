@@ -37,3 +37,15 @@ def write_jsonl():
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def name_finder(tmp_path_factory):
+    """A spaCy folder that needs no trained model: two capitalised words are a person, and one is a place."""
+    nlp = pytest.importorskip("spacy").blank("en")
+    capitalised = {"IS_TITLE": True}
+    patterns = [{"label": "PERSON", "pattern": [capitalised] * 2}, {"label": "GPE", "pattern": [capitalised]}]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    folder = tmp_path_factory.mktemp("name finder")
+    nlp.to_disk(folder)
+    return folder

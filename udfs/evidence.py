@@ -13,7 +13,7 @@ from ..models.records import Document, Evidence
 from .extraction import extract_documents
 
 _ROWS_PER_BATCH = 8192
-_NO_RECORD = (None,) * len(Evidence._fields)
+_NO_RECORD = (None,) * (len(Evidence._fields) + 1)
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,12 @@ class ModelTask:
             texts = {row["hash"]: row for row in batch.to_pylist() if row["hash"] not in seen}
             seen.update(texts)
             documents = [Document(hash, row["text"], row["title"] or "") for hash, row in texts.items()]
-            results = extract_documents(path, documents, self.settings, context.cpus(), gpu and gpu.addresses[0])
+            card = gpu.addresses[0] if gpu else None
+            results = extract_documents(path, documents, self.settings, context.cpus(), card, False)
             for hash, result in zip(texts, results, strict=True):
                 error, records = (result, []) if isinstance(result, str) else (None, result)
                 yield (hash, self.key, self.run, error, *_NO_RECORD)
-                yield from ((hash, self.key, self.run, None, *record) for record in records)
+                yield from ((hash, self.key, self.run, None, *record, *_NO_RECORD[len(record) :]) for record in records)
                 self.texts.add(1)
                 self.size.add(texts[hash]["size"])
                 self.failed.add(error is not None)

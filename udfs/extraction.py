@@ -10,11 +10,19 @@ from ..models.records import Document, Evidence, Extractor
 
 
 def extract_documents(
-    model_path: Path, documents: Sequence[Document], settings: ModelSettings, threads: int, gpu: str | None
+    model_path: Path,
+    documents: Sequence[Document],
+    settings: ModelSettings,
+    threads: int,
+    gpu: str | None,
+    pooled: bool = True,
 ) -> list[list[Evidence] | str]:
-    """Return each document's evidence, or the reason why the model failed on it."""
+    """Return each document's evidence, or the reason why the model failed on it.
+
+    Unless `pooled`, a bag model's records end in an encoding, and are still to be pooled with other documents'.
+    """
     extractor = worker_model(model_path, threads, gpu, settings.gpu_batch_tokens)
-    return _extract(extractor, documents, settings.floor)
+    return _extract(extractor if pooled else getattr(extractor, "unpooled", extractor), documents, settings.floor)
 
 
 @lru_cache(maxsize=1)

@@ -28,14 +28,18 @@ def annotated(instance: Instance, tree: Tree) -> Instance:
     return instance._replace(types=(_type(tree, instance.head), _type(tree, instance.tail)), kept=tuple(kept))
 
 
-def with_parses(bags: Sequence[Bag], parser: ParserFolder, gpu: str | None) -> list[Bag]:
+def with_parses(bags: Sequence[Bag], parser: ParserFolder) -> list[Bag]:
     """Annotate every sentence. The trees are stored in the cache, so the same sentences are parsed once."""
     texts = sorted({sentence.text for bag in bags for sentence in bag.sentences})
     path = cache_folder() / "parses" / f"{parser.id}-{hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]}.gz"
     if not path.exists():
         log.info("Parsing %s sentences with %s.", f"{len(texts):,}", parser.library)
-        loaded = parser.load(os.cpu_count() or 1, gpu)
-        parsed = [tree for start in range(0, len(texts), _BATCH) for tree in loaded.parse(texts[start : start + _BATCH])]
+        import torch
+
+        loaded = parser.load(torch.get_num_threads(), "0" if torch.cuda.is_available() else None)
+        parsed = [
+            tree for start in range(0, len(texts), _BATCH) for tree in loaded.parse(texts[start : start + _BATCH])
+        ]
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(f".{os.getpid()}")
         draft.write_bytes(gzip.compress(json.dumps(parsed).encode(), 1))

@@ -1,5 +1,1 @@
-"""Distant supervision: training data from documents and known facts."""
-
-from .job import BagsSummary, make_bags
-
-__all__ = ["BagsSummary", "make_bags"]
+"""Distant supervision: training data from documents and known facts, and pooling for bag models."""

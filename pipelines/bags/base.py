@@ -10,7 +10,10 @@ from ...udfs.bags import keyed_names
 from ..names.stages import map_batches
 
 Cached = Callable[[DataFrame], DataFrame]
-_MAIN_LABELS, _ALIASES = ("label", "preflabel", "name"), ("altlabel", "hiddenlabel", "alternatename", "alias", "aliases")
+_MAIN_LABELS, _ALIASES = (
+    ("label", "preflabel", "name"),
+    ("altlabel", "hiddenlabel", "alternatename", "alias", "aliases"),
+)
 _NOT_RELATIONS = ("type", "a", "comment", "description", "sameas", *_MAIN_LABELS, *_ALIASES)
 _DATE_PATTERNS = ("d MMMM y", "MMMM d, y", "d MMM y", "MMM d, y")
 
@@ -47,7 +50,9 @@ def read_base(seed: DataFrame, cached: Cached) -> Base:
         F.col("subject").alias("node"), F.col("kind").isin(*_ALIASES).alias("alias"), F.trim("object").alias("name")
     )
     nodes = cached(_nodes(facts, labels))
-    ends = [nodes.selectExpr(f"node {node}", f"entity {end}") for node, end in (("subject", "head"), ("object", "tail"))]
+    ends = [
+        nodes.selectExpr(f"node {node}", f"entity {end}") for node, end in (("subject", "head"), ("object", "tail"))
+    ]
     joined = facts.join(ends[0], "subject", "inner").join(ends[1], "object", "inner").where("head != tail")
     return Base(
         nodes.select("entity", "label", F.explode("names").alias("name")),
@@ -69,7 +74,9 @@ def _nodes(facts: DataFrame, labels: DataFrame) -> DataFrame:
     """Return (node, entity, label, names) for each end of a fact. One without a label is named by its value or IRI."""
     local = "regexp_extract(node, '([^/#:]*)>$')"
     own = f"if(node like '\"%', substr(node, 2), replace(try_url_decode(replace({local}, '+', '%2B')), '_', ' '))"
-    named = labels.groupBy("node").agg(F.expr("min(struct(alias, name)).name label"), F.collect_set("name").alias("names"))
+    named = labels.groupBy("node").agg(
+        F.expr("min(struct(alias, name)).name label"), F.collect_set("name").alias("names")
+    )
     day = "try_to_date(regexp_extract(label, '^[+]?([0-9]{4}-[0-9]{2}-[0-9]{2})(T00:00:00Z?)?$'))"
     spelled = ", ".join(f"date_format(day, '{pattern}')" for pattern in _DATE_PATTERNS)
     return (

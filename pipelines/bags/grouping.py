@@ -17,7 +17,9 @@ def split_passages(passages: DataFrame) -> DataFrame:
     shifted = "m -> struct(m.start - span[0] start, m.end - span[0] end, m.entity entity, m.label label)"
     return (
         passages.withColumn("span", F.explode("sentences"))
-        .selectExpr("document", "substr(text, span[0] + 1, span[1] - span[0]) text", f"transform({inside}, {shifted}) mentions")
+        .selectExpr(
+            "document", "substr(text, span[0] + 1, span[1] - span[0]) text", f"transform({inside}, {shifted}) mentions"
+        )
         .where(f"size(mentions) between 2 and {MOST_IN_SENTENCE}")
         .withColumn("sentence", F.xxhash64("text"))
         .withColumn("copy", F.expr("row_number() over (partition by sentence order by document, mentions)"))
@@ -28,7 +30,9 @@ def split_passages(passages: DataFrame) -> DataFrame:
 
 def pair_sentences(sentences: DataFrame, facts: DataFrame, most: int) -> DataFrame:
     """Return (head, tail, sentence, head_span, tail_span, rank, relations) for at most `most` sentences a pair."""
-    nearest = "min(struct(abs(h.start - t.start) gap, array(h.start, h.end) head_span, array(t.start, t.end) tail_span)) at"
+    nearest = (
+        "min(struct(abs(h.start - t.start) gap, array(h.start, h.end) head_span, array(t.start, t.end) tail_span)) at"
+    )
     pairs = (
         sentences.selectExpr("sentence", "mentions", "explode(mentions) h")
         .selectExpr("sentence", "h", "explode(mentions) t")
@@ -55,7 +59,9 @@ def sample(pairs: DataFrame, related: int, unrelated: int, settings: BagsSetting
 
 def group_bags(instances: DataFrame, settings: BagsSettings) -> DataFrame:
     """Take pairs' sentences with their text. Return (test, head, tail, relations, sentences), each bag of full size."""
-    fields = [name for name in ("document", "text", "head_span", "tail_span", "types", "kept") if name in instances.columns]
+    fields = [
+        name for name in ("document", "text", "head_span", "tail_span", "types", "kept") if name in instances.columns
+    ]
     return (
         instances.groupBy(*_PAIR, F.expr(f"(rank - 1) div {settings.size}").alias("number"))
         .agg(

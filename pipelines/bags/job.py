@@ -107,12 +107,16 @@ def make_bags(
             instances, summary.parsed = with_parses(cached(instances), found_parser, out)
         bags = cached(grouping.group_bags(instances, settings.bags))
         if found_parser:
-            bags = bags.withColumn("parser", F.lit(parser if parser == found_parser.library else str(found_parser.path)))
+            bags = bags.withColumn(
+                "parser", F.lit(parser if parser == found_parser.library else str(found_parser.path))
+            )
         in_sentences = _count_facts(bags.selectExpr("head", "explode(relations) relation", "tail"))
         supports = (Support(id, count, in_sentences.get(id, 0), in_passages.get(id, 0)) for id, count, _ in known)
         summary.relations = sorted(supports, key=lambda each: (-each.in_passages, each.relation))
         sides = ("count_if(not test)", "count_if(test)")
-        summary.train_bags, summary.test_bags, summary.na_bags = bags.selectExpr(*sides, "count_if(size(relations) = 0)").collect()[0]
+        summary.train_bags, summary.test_bags, summary.na_bags = bags.selectExpr(
+            *sides, "count_if(size(relations) = 0)"
+        ).collect()[0]
         summary.train_passages, summary.test_passages = labelled.selectExpr(*sides).collect()[0]
         schema = _schema_text({id: iri for id, _, iri in known if id in in_passages or id in in_sentences})
         _publish(out, {"": bags, "joint/": labelled}, schema, summary)
@@ -150,11 +154,15 @@ def _documents(rows: DataFrame, summary: BagsSummary) -> DataFrame:
     if not summary.documents:
         raise UsageError(f"No document could be read: {summary.first_unused or 'the inputs are empty'}.")
     documents = rows.where("outcome = 'document'").select("id", "text")
-    return documents.repartition(rows.sparkSession.sparkContext.defaultParallelism) if summary.documents > 10_000 else documents
+    return (
+        documents.repartition(rows.sparkSession.sparkContext.defaultParallelism)
+        if summary.documents > 10_000
+        else documents
+    )
 
 
 def _count_facts(facts: DataFrame) -> dict[str, int]:
-    return {relation: count for relation, count in facts.distinct().groupBy("relation").count().collect()}
+    return dict(map(tuple, facts.distinct().groupBy("relation").count().collect()))
 
 
 def _nothing_matches(seed_kb: str | Path, base: Base, summary: BagsSummary) -> UsageError:
@@ -164,7 +172,9 @@ def _nothing_matches(seed_kb: str | Path, base: Base, summary: BagsSummary) -> U
             f"The names in {seed_kb} occur {summary.mentions:,} times in {where}, but no fact's head and tail are in "
             "one passage. Give documents that state its facts, or add the aliases that they use."
         )
-    examples = ", ".join(repr(name[:40]) for (name,) in base.names.select("name").distinct().orderBy(F.hash("name")).take(3))
+    examples = ", ".join(
+        repr(name[:40]) for (name,) in base.names.select("name").distinct().orderBy(F.hash("name")).take(3)
+    )
     return UsageError(
         f"None of the names in {seed_kb}, such as {examples}, occurs in {where}. Names match as whole words, "
         "so give them as the text writes them, and give ids a label."
@@ -188,7 +198,9 @@ def _publish(out: str, frames: dict[str, DataFrame], schema: str, summary: BagsS
     files.delete(spark, draft)
     for prefix, frame in frames.items():
         lines = frame.select("test", F.to_json(F.struct(*frame.drop("test").columns)).alias("line"))
-        lines.repartition(1).sortWithinPartitions("test", "line").write.partitionBy("test").text(f"{draft}/{prefix}parts")
+        lines.repartition(1).sortWithinPartitions("test", "line").write.partitionBy("test").text(
+            f"{draft}/{prefix}parts"
+        )
     texts = {f"{prefix}schema.toml": schema for prefix in frames} | {SUMMARY: json.dumps(asdict(summary), indent=1)}
     for prefix in frames:
         for name, is_test in (("train", "false"), ("test", "true")):

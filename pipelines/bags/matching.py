@@ -35,7 +35,9 @@ def find_names(documents: DataFrame, names: DataFrame, count: int, cached: Cache
                         array_append(kept, struct(m.start start, -m.reach end, m.entity entity, m.label label)))
     ) mentions"""
     mentions = matches.groupBy("passage").agg(F.expr(longest))
-    first = passages.drop("candidates").withColumn("copy", F.expr("row_number() over (partition by passage order by document)"))
+    first = passages.drop("candidates").withColumn(
+        "copy", F.expr("row_number() over (partition by passage order by document)")
+    )
     found = first.where("copy = 1").join(mentions, "passage", "inner")
     return found.select("passage", "document", "text", "sentences", "mentions")
 
@@ -43,6 +45,8 @@ def find_names(documents: DataFrame, names: DataFrame, count: int, cached: Cache
 def _sieve(names: DataFrame, count: int) -> np.ndarray:
     words = np.zeros(min(count + 1024, _MOST_SIEVE_WORDS), np.uint64)
     tasks = min(names.sparkSession.sparkContext.defaultParallelism, 1 + count // 200_000, 16)
-    for (part,) in map_batches(names.select("name").coalesce(tasks), partial(sieve_of, len(words)), "words binary").collect():
+    for (part,) in map_batches(
+        names.select("name").coalesce(tasks), partial(sieve_of, len(words)), "words binary"
+    ).collect():
         words |= np.frombuffer(part, np.uint64)
     return words

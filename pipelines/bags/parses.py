@@ -26,6 +26,8 @@ def with_parses(instances: DataFrame, parser: ParserFolder, out: str) -> tuple[D
         map_batches(spread, parse, _TREES).write.mode("append").parquet(folder)
     last = ["text", "head_span", "tail_span"]
     ordered = instances.select(*(name for name in instances.columns if name not in last), *last)
-    trees = ordered.join(spark.read.schema(_TREES).parquet(folder), "sentence", "inner").select(*ordered.columns, "tree")
+    trees = ordered.join(spark.read.schema(_TREES).parquet(folder), "sentence", "inner").select(
+        *ordered.columns, "tree"
+    )
     schema = f"{ordered.schema.toDDL()}, types array<string>, kept array<array<int>>"
     return map_batches(trees, simplify_sentences, schema), count
