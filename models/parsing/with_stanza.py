@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 from ...conf.cache import cache_folder
@@ -29,7 +30,7 @@ def english() -> Path:
             except Exception as error:
                 raise UnreachableError(
                     f"Cannot download Stanza's English models ({type(error).__name__}). "
-                    "Check the network, or give --parser spacy or a folder of models."
+                    "Check the network, or choose spacy or a folder of models as the parser."
                 ) from error
             if not folder.is_dir():
                 draft.rename(folder)
@@ -51,6 +52,11 @@ def load(path: Path, threads: int, gpu: str | None) -> "StanzaParser":
         pipeline = stanza.Pipeline(
             "en", str(path), processors=processors, device=device, download_method=None, verbose=False
         )
+    except UnpicklingError as error:
+        raise UsageError(
+            f"PyTorch {torch.__version__} refuses the file format of the Stanza models in {path}. "
+            "Install torch<2.16, as the `stanza` extra does, or choose spacy as the parser."
+        ) from error
     except (KeyError, OSError, ValueError) as error:
         raise UsageError(
             f"{path} lacks Stanza's English models for {', '.join(_FINDERS + _PARSERS)} ({describe(error)}). "

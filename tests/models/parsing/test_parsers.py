@@ -1,6 +1,9 @@
 import json
+import shutil
+from unittest.mock import patch
 
 import pytest
+import torch
 
 from factmill.conf.errors import UnreachableError, UsageError
 from factmill.models.parsing import find_parser
@@ -40,9 +43,10 @@ def stanza_folder(tmp_path_factory):
     trainers = {
         "tokenize": (
             tokenizer,
-            f"--txt_file {data}/txt --label_file {data}/labels --dev_txt_file {data}/txt --dev_label_file {data}/labels "
-            f"--dev_conll_gold {data}/conllu --mwt_json_file {data}/mwt --conll_file {data}/out --max_seqlen 16 "
-            "--lang en --hidden_dim 8 --batch_size 4 --lr0 0.03 --unit_dropout 0 --steps 40 --eval_steps 40",
+            f"--txt_file {data}/txt --label_file {data}/labels --dev_txt_file {data}/txt "
+            f"--dev_label_file {data}/labels --dev_conll_gold {data}/conllu --mwt_json_file {data}/mwt "
+            f"--conll_file {data}/out --max_seqlen 16 --lang en --hidden_dim 8 --batch_size 4 --lr0 0.03 "
+            "--unit_dropout 0 --steps 40 --eval_steps 40",
         ),
         "pos": (tagger, f"{trees} --max_steps 30 --eval_interval 30"),
         "depparse": (parser, f"{trees} --max_steps 30 --eval_interval 30 --optim adam"),
@@ -52,9 +56,11 @@ def stanza_folder(tmp_path_factory):
             "--word_dropout 0 --optim adam --lr 0.05 --max_steps 30 --eval_interval 30",
         ),
     }
-    for step, (trainer, options) in trainers.items():
-        common = f"--shorthand en_tiny --cpu --dropout 0 --save_dir {folder}/en/{step} --save_name tiny.pt"
-        trainer.main(f"{options} {common}".split())
+    # Stanza asks for PyTorch's old file format, which PyTorch 2.16 does not load safely.
+    with patch("torch.save", lambda value, path, save=torch.save, **_: save(value, path)):
+        for step, (trainer, options) in trainers.items():
+            common = f"--shorthand en_tiny --cpu --dropout 0 --save_dir {folder}/en/{step} --save_name tiny.pt"
+            trainer.main(f"{options} {common}".split())
     default = dict.fromkeys(trainers, "tiny") | {"lemma": "identity"}
     listed = {step: {name: {}} for step, name in default.items()}
     (folder / "resources.json").write_text(json.dumps({"en": {"packages": {"default": default}, **listed}}))
@@ -74,9 +80,14 @@ def test_stanza_parses_from_a_folder(stanza_folder):
     assert parser.parse(["Ada left Ely"], least_names=3) == [[]]
 
 
-def test_stanza_downloads_once_and_says_when_it_cannot(stanza_folder, tmp_path, monkeypatch):
-    import shutil
+def test_stanza_models_that_pytorch_refuses_are_explained(stanza_folder, tmp_path):
+    shutil.copytree(stanza_folder, tmp_path / "models")
+    torch.save({"code": shutil.which}, tmp_path / "models/en/tokenize/tiny.pt", _use_new_zipfile_serialization=False)
+    with pytest.raises(UsageError, match="refuses the file format of the Stanza models"):
+        find_parser(tmp_path / "models").load()
 
+
+def test_stanza_downloads_once_and_says_when_it_cannot(stanza_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
 
     def fail(*_, **__):
