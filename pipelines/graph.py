@@ -7,6 +7,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from .facts import count_facts
+from .ranks import with_ranks
 from .store import open_version
 
 
@@ -15,8 +16,9 @@ def load_graph(
 ) -> GraphFrame:
     """Return the facts as edges, and the entities that they join as vertices.
 
-    Vertices have the columns of `tables.ENTITIES`. Edges have `src`, `dst`, `relation`, `relation_label`, `weight`,
-    `documents`, `confidence` and `new`. The default is the newest version, at the knowledge base's own threshold.
+    Vertices have the columns of `tables.ENTITIES`, `degree`, `pagerank` and `component`. Edges have `src`, `dst`,
+    `relation`, `relation_label`, `weight`, `documents`, `confidence` and `new`. The default is the newest version, at
+    the knowledge base's own threshold.
     """
     found = open_version(spark, kb, version)
     facts = found.facts if min_confidence is None else count_facts(found.support, min_confidence)
@@ -34,4 +36,4 @@ def load_graph(
         "new",
     )
     ends = edges.select(F.explode(F.array("src", "dst")).alias("id"))
-    return GraphFrame(found.entities.join(ends, "id", "left_semi"), edges)
+    return GraphFrame(with_ranks(found.entities.join(ends, "id", "left_semi"), facts), edges)

@@ -1,0 +1,1 @@
+"""Graph embeddings, which rank the facts that a graph lacks."""

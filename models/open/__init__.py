@@ -1,0 +1,1 @@
+"""Open extraction: (subject, phrase, object) from dependency trees, for relations that nobody has listed."""

@@ -1,0 +1,77 @@
+"""One entity, with its facts and the sentences behind them."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...conf.errors import UsageError
+from .. import files, tables
+from ..store import Version, open_version
+from .quotes import FACT_KEY, FactKey, Quote, among, find_quotes, inverse_of, key_of, relation_label
+from .reading import read
+from .search import NameIndex
+
+#: Heaviest first, in an order that depends on the graph alone.
+BY_WEIGHT = [("weight", "descending"), ("confidence", "descending"), *((name, "ascending") for name in FACT_KEY)]
+
+
+def show(
+    spark: files.Spark, kb: str | Path, name: str, *, facts: int = 20, sentences: int = 2, version: int | None = None
+) -> list[dict[str, Any]]:
+    """Describe each entity with this name, alias, id or seed IRI, the one with most facts first.
+
+    Each has its heaviest `facts`, with their best `sentences`, and as many `doubts`: what is only denied or
+    uncertain. `spark` may be None for a knowledge base on the local disk.
+    """
+    if facts < 1 or sentences < 1:
+        raise UsageError(f"--facts is {facts} and --sentences is {sentences}; give 1 or more for each.")
+    published = open_version(spark, kb, version)
+    ids = NameIndex(published).find(name)
+    ends = {"head_id": ids, "tail_id": ids}
+    held = read(published, "facts", tables.columns(tables.FACTS), ends)
+    own = {id: _about(held, id) for id in ids}
+    chosen = {id: rows.take(pc.select_k_unstable(rows, facts, BY_WEIGHT)).to_pylist() for id, rows in own.items()}
+    keys = {key_of(row) for rows in chosen.values() for row in rows}
+    doubts: dict[str, list[FactKey]] = {}
+
+    def keep(support: pa.Table) -> pa.Table:
+        doubted = support.filter(pc.not_equal(support["status"], "asserted")).sort_by(BY_WEIGHT[1:])
+        listed = keys | {inverse for key in keys if (inverse := inverse_of(key, published.schema))}
+        others = doubted.filter(pc.invert(among(doubted, listed)))
+        doubts.update({id: list(dict.fromkeys(map(key_of, _about(others, id).to_pylist()))) for id in ids})
+        wanted = listed | {key for found in doubts.values() for key in found[:facts]}
+        return support.filter(among(support, wanted))
+
+    quotes = find_quotes(published, ends, keep, sentences)
+    entities = quotes.entities | _entities(published, set(ids) - quotes.entities.keys())
+
+    def describe(key: FactKey, row: dict[str, Any]) -> dict[str, Any]:
+        head, relation, tail = key
+        names = {"head": entities[head]["name"], "head_id": head, "relation": relation}
+        names |= {"relation_label": relation_label(published.schema, relation), "tail": entities[tail]["name"]}
+        return names | {"tail_id": tail} | row | {"evidence": list(map(_evidence, quotes.of(key)))}
+
+    found = [
+        entities[id]
+        | {"degree": len(own[id]), "min_confidence": published.min_confidence}
+        | {"facts": [describe(key_of(row), row) for row in chosen[id]]}
+        | {"doubts": [describe(key, {}) for key in doubts[id][:facts]], "doubts_left_out": len(doubts[id][facts:])}
+        for id in sorted(ids, key=lambda id: -len(own[id]))
+    ]
+    return [entity for entity in found if entity["facts"] or entity["doubts"]] or found
+
+
+def _about(rows: pa.Table, id: str) -> pa.Table:
+    return rows.filter(pc.or_(pc.equal(rows["head_id"], id), pc.equal(rows["tail_id"], id)))
+
+
+def _entities(version: Version, ids: set[str]) -> dict[str, dict[str, Any]]:
+    rows = read(version, "entities", tables.columns(tables.ENTITIES), {"id": ids}).to_pylist() if ids else []
+    return {row["id"]: row for row in rows}
+
+
+def _evidence(quote: Quote) -> dict[str, Any]:
+    parts = [part._asdict() for part in quote.parts]
+    return vars(quote) | {"sentence": quote.text or None, "parts": parts}

@@ -1,0 +1,107 @@
+"""Likely missing facts, from embeddings of the graph. They are kept apart from the extracted facts."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...conf.errors import UsageError
+from .. import files
+from ..explore.output import check_output, write_output
+from ..explore.quotes import inverse_of, relation_label
+from ..progress import Progress
+from ..store import Version, open_version
+from .formats import MARKS, as_json_lines, as_turtle
+
+if TYPE_CHECKING:
+    from ...models.completion.ranking import Scores
+    from .graph import Numbered
+
+MODELS = ("complex", "distmult", "transe", "rescal", "conve", "rgcn")
+#: R-GCN passes over the whole graph in every step.
+_MOST_FOR_RGCN = 20_000
+
+
+@dataclass(frozen=True)
+class Completion:
+    version: int
+    model: str
+    #: The facts that were read, and those of them that the scores were measured on.
+    facts: int
+    seed_facts: int
+    tested: int
+    epochs: int
+    out_of_time: bool
+    scores: "Scores"
+    baseline: "Scores"
+    #: The files that hold the suggestions.
+    to: list[str]
+    suggestions: list[dict[str, Any]]
+
+
+def complete(
+    spark: files.Spark,
+    kb: str | Path,
+    *,
+    model: str = MODELS[0],
+    top: int = 1000,
+    minutes: float = 10,
+    to: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Completion:
+    """Train embeddings on the newest version, and store its `top` suggestions in `kb`, and in the file `to`.
+
+    `spark` may be None for a knowledge base on the local disk.
+    """
+    model, progress = model.lower().replace("-", ""), progress or Progress(None)
+    if model not in MODELS:
+        raise UsageError(f"--model is {model}; give one of {', '.join(MODELS)}.")
+    if not (top > 0 and minutes > 0):
+        raise UsageError(f"--top is {top} and --minutes is {minutes}; give a number above 0 for each.")
+    path = None if to is None else check_output(to, MARKS)
+    version = open_version(spark, kb)
+    if not find_spec("torch"):
+        raise UsageError("`complete` needs PyTorch. Install factmill with its `train` extra.")
+    from ...models.completion.facts import Answers, both_ways, split
+    from ...models.completion.ranking import suggest
+    from ...models.completion.training import train
+    from .graph import MOST_ENTITIES, number_graph
+
+    graph = number_graph(version, _MOST_FOR_RGCN if model == "rgcn" else MOST_ENTITIES)
+    if not graph.own or not all(map(len, parts := split(graph.facts, graph.own))):
+        raise UsageError(f"The graph's {graph.own:,} facts are too few or too scattered to test on. Add documents.")
+    trained = train(model, parts, minutes, progress.say)
+    progress.say("Ranking the missing facts")
+    known = both_ways(graph.facts, int(graph.facts[:, 1].max()) + 1)
+    found, scores = suggest(trained.ranker, known, Answers(graph.excluded), graph.types, graph.allowed)
+    records = _records(version, graph, found[: 2 * top].tolist(), scores[: 2 * top].tolist())[:top]
+    stored = f"suggestions/{version.number}.jsonl"
+    version.store.delete(stored)
+    files.write_bytes(spark, version.store.at(stored), as_json_lines(records).encode())
+    if path:
+        write_output(
+            path,
+            as_json_lines(records) if path.suffix.lower() == ".jsonl" else as_turtle(version, graph.entities, records),
+        )
+    written = [files.shown(version.store.at(stored)), *([str(path)] if path else [])]
+    counts = graph.own, len(graph.facts) - graph.own, len(parts[2])
+    figures = trained.epochs, trained.out_of_time, trained.scores, trained.baseline
+    return Completion(version.number, model, *counts, *figures, written, records)
+
+
+def _records(version: Version, graph: "Numbered", facts: list[list[int]], scores: list[float]) -> list[dict[str, Any]]:
+    """Name the suggestions, leaving out any that is the inverse of a better one."""
+    records: dict[Any, dict[str, Any]] = {}
+    for (first, kind, second), score in zip(facts, scores, strict=True):
+        head, relation, tail = graph.entities[first], graph.relations[kind], graph.entities[second]
+        if inverse_of(key := (head["id"], relation, tail["id"]), version.schema) not in records:
+            records[key] = {
+                "score": float(f"{score:.4g}"),
+                "head": head["name"],
+                "head_id": head["seed_iri"] or head["id"],
+                "relation": relation,
+                "relation_label": relation_label(version.schema, relation),
+                "tail": tail["name"],
+                "tail_id": tail["seed_iri"] or tail["id"],
+            }
+    return list(records.values())

@@ -1,0 +1,190 @@
+"""Relations that documents state often and that a knowledge base has no name for."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...conf.errors import UsageError
+from ...conf.schema import LITERAL_TYPES
+from ...conf.settings import Settings, load_settings
+from ...models.folder import find_model
+from ...models.names.name import read_name
+from ...models.names.roles import Role
+from ...models.open.grouping import Pair, Pattern, group_patterns, pattern_of
+from ...models.open.meaning import PhraseVectors
+from ...models.records import Document
+from ...udfs.prediction import predictions
+from ...udfs.readers import check_inputs, read_inputs
+from .. import files
+from ..explore.output import check_output, write_output
+from ..explore.quotes import FACT_KEY, relation_label
+from ..explore.reading import read
+from ..progress import Progress
+from ..store import Version, open_version
+from .naming import GROUPS, MARKS
+
+_LEAST_PAIRS, _MOST_GROUPS, _MOST_STATEMENTS, _PHRASES = 2, 300, 500, 5
+#: An end with more words than this is a description, not an entity.
+_LONGEST_END = 7
+#: Phrases that tell what a thing is, or has, and not how it stands to another.
+_EMPTY = {Pattern(words, "thing") for words in ("is", "has", "had", "have", "became", "include", "includes")}
+
+
+@dataclass(frozen=True)
+class Found:
+    """One group of phrases."""
+
+    number: int
+    #: How many different pairs of entities it joins.
+    pairs: int
+    phrases: list[str]
+    #: The commonest types of head and of tail.
+    types: tuple[str, str]
+    #: The label of the known relation that it fits, if any, and whether that holds from tail to head.
+    fits: str | None
+    inverse: bool
+    #: One for each pair, the clearest first: `text`, `head`, `head_type`, `phrase`, `tail`, `tail_type`, `document`.
+    statements: list[dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Discovery:
+    documents: int
+    unread: int
+    #: Whether documents were left after the last one read.
+    cut_short: bool
+    to: str
+    #: Those that fit no known relation come first.
+    groups: list[Found]
+
+
+def discover(
+    spark: files.Spark,
+    inputs: Sequence[str],
+    kb: str | Path,
+    out: str | Path,
+    *,
+    parser: str = "spacy",
+    megabytes: float = 10,
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+) -> Discovery:
+    """Group the phrases in the first `megabytes` of `inputs`, and write the groups to the folder `out`.
+
+    It runs on this machine. `spark` is needed only to read a knowledge base on another file system.
+    """
+    settings, progress = settings or load_settings(), progress or Progress(None)
+    if not megabytes > 0:
+        raise UsageError(f"--megabytes is {megabytes}; give a number above 0.")
+    check_inputs(inputs)
+    path, version = check_output(Path(out, GROUPS), MARKS), open_version(spark, kb)
+    model, outcomes = find_model(f"open:{parser}"), Counter[str]()
+    documents = list(_sample(inputs, settings, megabytes, outcomes, progress))
+    if not documents:
+        raise UsageError(f"No document could be read from {', '.join(inputs)}.")
+    records: list[dict[str, Any]] = []
+    done, size = 0, 0
+    with progress.counting(len(documents), sum(len(each.text) for each in documents), lambda: (done, size)):
+        for document, found, problem in predictions(documents, model.path, settings):
+            if problem:
+                progress.say(f"rejected: {document.id}: {problem}")
+                outcomes["failed"] += 1
+            records += filter(is_relation, found)
+            done, size = done + 1, size + len(document.text)
+    groups = find_groups(records, *known_facts(version))
+    write_output(path, "".join(f"{json.dumps(asdict(group), ensure_ascii=False)}\n" for group in groups))
+    unread = outcomes.total() - outcomes["document"] - outcomes["left"]
+    return Discovery(len(documents) - outcomes["failed"], unread, bool(outcomes["left"]), str(path), groups)
+
+
+def is_relation(record: Mapping[str, Any]) -> bool:
+    """Return whether an open record asserts something of two entities."""
+    short = all(record[end].count(" ") < _LONGEST_END for end in ("head", "tail"))
+    is_about_value = record["head_type"] in LITERAL_TYPES
+    return short and not is_about_value and record["status"] == "asserted" and _pattern(record) not in _EMPTY
+
+
+def known_facts(version: Version) -> tuple[dict[Pair, set[str]], dict[str, str]]:
+    """Return a version's relations for each pair of names, and the label of each relation that it has or knows."""
+    entities = read(version, "entities", ["id", "aliases"]).to_pydict()
+    keys = {id: set(map(name_key, aliases)) for id, aliases in zip(*entities.values(), strict=True)}
+    known = defaultdict(set)
+    for head, relation, tail in zip(*read(version, "facts", FACT_KEY).to_pydict().values(), strict=True):
+        for pair in ((first, second) for first in keys[head] for second in keys[tail]):
+            known[pair].add(relation)
+    relations = sorted(set(version.schema).union(*known.values()))
+    return known, {relation: relation_label(version.schema, relation) for relation in relations}
+
+
+def find_groups(
+    records: Iterable[Mapping[str, Any]], known: Mapping[Pair, set[str]], labels: Mapping[str, str]
+) -> list[Found]:
+    """Group open records. `known` and `labels` are as `known_facts` gives them."""
+    said: dict[Pattern, list[Mapping[str, Any]]] = defaultdict(list)
+    for record in records:
+        said[_pattern(record)].append(record)
+    pairs = {pattern: set(map(pair_of, own)) for pattern, own in said.items()}
+    groups = [
+        group for group in group_patterns(pairs, known, labels, PhraseVectors()) if len(group.pairs) >= _LEAST_PAIRS
+    ]
+    found = []
+    for number, group in enumerate(sorted(groups[:_MOST_GROUPS], key=lambda group: group.fits is not None), 1):
+        own = [record for pattern in group.patterns for record in said[pattern]]
+        phrases = Counter(record["relation"] for record in own)
+        own.sort(key=lambda record: (-phrases[record["relation"]], -record["confidence"]))
+        statements = list({pair_of(record): record for record in reversed(own)}.values())
+        statements.sort(key=lambda record: (-phrases[record["relation"]], -record["confidence"], record["sentence"]))
+        head, tail = (Counter(record[f"{end}_type"] for record in own).most_common(1)[0][0] for end in ("head", "tail"))
+        relation, inverse = group.fits or ("", False)
+        commonest = [phrase for phrase, _ in phrases.most_common(_PHRASES)]
+        examples = list(map(_statement, statements[:_MOST_STATEMENTS]))
+        found.append(Found(number, len(group.pairs), commonest, (head, tail), labels.get(relation), inverse, examples))
+    return found
+
+
+@cache
+def name_key(name: str) -> str:
+    """Return what the spellings of a name share. A nationality stands for its country."""
+    return read_name(name, None, Role(country=True)).key
+
+
+def pair_of(record: Mapping[str, Any]) -> Pair:
+    return name_key(record["head"]), name_key(record["tail"])
+
+
+def _pattern(record: Mapping[str, Any]) -> Pattern:
+    return pattern_of(
+        record["relation"], record["tail_type"], record["tail_type"] != "Other" or record["tail"].istitle()
+    )
+
+
+def _statement(record: Mapping[str, Any]) -> dict[str, str]:
+    """Return a record whose sentence stands alone: a name replaces the pronoun that stood for it."""
+    text, offset = record["sentence"], record["sentence_spans"][0][0]
+    for end in sorted(("head", "tail"), key=lambda end: record[f"{end}_span"], reverse=True):
+        if record[end] not in " ".join(text.split()):
+            start, stop = (at - offset for at in record[f"{end}_span"])
+            possessive = "'s" if record[f"{end}_mention"].lower() in ("his", "its") else ""
+            text = f"{text[:start]}{record[end]}{possessive}{text[stop:]}"
+    fields = {name: record[name] for name in ("head", "head_type", "tail", "tail_type", "document")}
+    return {"text": " ".join(text.split()), "phrase": record["relation"], **fields}
+
+
+def _sample(
+    inputs: Sequence[str], settings: Settings, megabytes: float, outcomes: Counter[str], progress: Progress
+) -> Iterator[Document]:
+    size = 0
+    for row in read_inputs(inputs, settings.read):
+        if size >= megabytes * 1e6:
+            outcomes["left"] += 1
+            return
+        outcomes[row.outcome] += 1
+        if row.outcome == "document":
+            size += len(row.text or "")
+            yield Document(row.id or "", row.text or "", row.title)
+        else:
+            progress.say(f"{row.outcome}: {', '.join(filter(None, [row.file, row.position]))}: {row.reason}")

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from factmill.jobs import discover as job
+from factmill.models.training.formats import read_examples
+from factmill.pipelines.explore.entity import show
+from factmill.pipelines.extract import extract
+
+pytest.importorskip("en_core_web_sm")
+
+RIVERS = {"Danube": "Black Sea", "Vistula": "Baltic Sea", "Rhine": "North Sea", "Volga": "Caspian Sea"}
+BORN = {"Ada Rook": "Tartu", "Ben Rook": "Bergen", "Cora Rook": "Porto", "Dan Rook": "Graz", "Eva Rook": "Tartu"}
+
+
+def test_a_new_relation_is_found_named_and_turned_into_training_data(kb, write_jsonl, tmp_path, capsys):
+    texts = [f"The {river} is a river. It flows into the {sea}." for river, sea in RIVERS.items()]
+    texts += [f"{person} grew up in {town}." for person, town in BORN.items()]
+    documents = write_jsonl(tmp_path / "documents.jsonl", [{"id": n, "text": text} for n, text in enumerate(texts)])
+    out = ["--out", str(tmp_path / "found")]
+    assert job.main([str(documents), "--kb", str(kb), *out]) == 0
+    printed = capsys.readouterr().out
+    assert "grew up in  = place of birth" in printed
+    assert "1. flows into  (4 pairs" in printed
+
+    assert job.main([*out, "--name", "9=mouth"]) == job.main([*out, "--name", "mouth"]) == 2
+    assert job.main([*out, "--name", "1=mouth"]) == job.main([*out, "--name", "1=flows into"]) == 0
+    records = list(map(json.loads, (tmp_path / "found" / "train.jsonl").read_text().splitlines()))
+    assert {record["text"] for record in records if record["facts"]} == {
+        f"{a} flows into the {b}." for a, b in RIVERS.items()
+    }
+    examples = read_examples(records, "train.jsonl")
+    assert [[fact.relation for fact in example.facts] for example in examples] == [["flows into"]] * 4 + [[]] * 4
+    assert all(len(example.mentions) == 2 for example in examples)
+
+
+def test_extract_builds_a_graph_of_phrases_that_show_can_read(spark, write_jsonl, tmp_path):
+    document = {"id": "d1", "title": "Painkillers", "text": "Aspirin inhibits cyclooxygenase."}
+    extract(spark, write_jsonl(tmp_path / "documents.jsonl", [document]), tmp_path / "kb", model="open")
+    ((fact,),) = (entity["facts"] for entity in show(None, tmp_path / "kb", "aspirin"))
+    assert (fact["relation"], fact["tail"]) == ("inhibits", "cyclooxygenase")
+    assert fact["evidence"][0]["documents"][0]["title"] == "Painkillers"
