@@ -3,6 +3,9 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+_FACT = ("head_id", "relation", "tail_id")
+_UNSPACED = r"replace(replace(replace(replace(replace(sentence, ' '), '\n'), '\r'), '\t'), '\u00a0')"
+
 
 def count_facts(support: DataFrame, min_confidence: float) -> DataFrame:
     """Return the facts (`tables.FACTS`) that `tables.SUPPORT` asserts with at least this confidence.
@@ -13,19 +16,19 @@ def count_facts(support: DataFrame, min_confidence: float) -> DataFrame:
     asserted = support.where((F.col("status") == "asserted") & (F.col("confidence") >= min_confidence))
     return (
         asserted.selectExpr(
-            "head_id",
-            "relation",
-            "tail_id",
+            *_FACT,
             "confidence",
             "new",
             "xxhash64(source, document) document",
-            r"nullif(trim(regexp_replace(sentence, '[\\s\\h]+', ' ')), '') sentence",
+            f"{_UNSPACED} sentence",
         )
-        .withColumn("sentence", F.expr("if(sentence is null, document, xxhash64(sentence))"))
-        .groupBy("head_id", "relation", "tail_id")
+        .withColumn("sentence", F.expr("if(sentence != '', xxhash64(sentence), document)"))
+        # Most facts have one record, so adding up before the shuffle gains nothing.
+        .repartition(*_FACT)
+        .groupBy(*_FACT)
         .agg(
-            F.expr("count(distinct sentence) weight"),
-            F.expr("count(distinct document) documents"),
+            F.expr("bigint(size(collect_set(sentence))) weight"),
+            F.expr("bigint(size(collect_set(document))) documents"),
             F.expr("max(confidence) confidence"),
             F.expr("max(new) new"),
         )

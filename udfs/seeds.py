@@ -1,5 +1,6 @@
 """A seed base's file as triples."""
 
+import io
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -36,7 +37,7 @@ def read_triples(file: InputFile, blocks: Iterator[bytes] | None) -> Iterator[tu
 def _from_rdf(stream: Stream) -> Iterator[Triple]:
     import pyoxigraph as ox
 
-    for quad in ox.parse(stream.utf8(), ox.RdfFormat.TURTLE):
+    for quad in ox.parse(io.BufferedReader(stream.utf8()), ox.RdfFormat.TURTLE):
         if isinstance(object := quad.object, ox.Literal):
             yield str(quad.subject), quad.predicate.value, object.value, object.language or ""
         else:

@@ -148,9 +148,8 @@ class Document:
 
     def _is_company(self, name: Name, full: Name) -> bool:
         if name.type or name.key in listed("plain_places") or name.key in self._things:
-            return name.kind == "Organization"
-        may_be = not name.person and not name.barred & BITS["Organization"]
-        return may_be and frozenset((name.key, full.key)) not in self._related
+            return name.type == "Organization"
+        return not name.person and frozenset((name.key, full.key)) not in self._related
 
     def _join_acronyms(self) -> None:
         """Join an acronym to the name that a sentence defines it by, or else to the only one with its initials."""

@@ -49,7 +49,8 @@ def countries() -> tuple[dict[str, Country], dict[str, Country]]:
     def key(name: str) -> str:
         return " ".join(joined(words(name)))
 
-    names, demonyms = {}, {}
+    names: dict[str, Country] = {}
+    demonyms: dict[str, Country] = {}
     for line in (FOLDER / "countries.txt").read_text("utf-8").splitlines()[1:]:
         name, others, called = line.split("|")
         country = Country(name, key(name))

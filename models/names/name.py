@@ -74,7 +74,9 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
     if (not kind or kind in LITERAL_TYPES) and (literal := _literal(text, type, kind, role)):
         return literal
     if not type and role.type not in LITERAL_TYPES:
-        kind = type = role.type
+        # Of what a relation implies, only being a person or not is sure enough to keep two names apart.
+        type, kind = role.type, "Person" if role.type == "Person" else ""
+        role = role._replace(barred=role.barred & BITS["Person"])
     parts = words(text)
     if len(parts) > 1 and parts[0] == "the":
         del parts[0]
@@ -93,7 +95,7 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
         if fitting and name.key in countries()[0]:
             name.barred |= BITS["Place"]
     elif kind in ("Work", "Product", "Event") or not _as_country(name, role):
-        if not type and not role.barred & BITS["Person"] and looks_personal(text, parts):
+        if not name.type and not role.barred & BITS["Person"] and looks_personal(text, parts):
             _as_person(name, parts)
         elif kind in ("Organization", ""):
             name.stem = _stem(written)

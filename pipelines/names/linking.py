@@ -1,6 +1,5 @@
 """Entities found by name: in a seed base, and in the overrides that drop facts."""
 
-from collections.abc import Callable
 from functools import partial
 
 from pyspark.sql import DataFrame
@@ -9,7 +8,7 @@ from pyspark.sql import functions as F
 from ...conf.schema import Schema
 from ...udfs import linking
 from ..overrides import Overrides
-from .stages import map_batches, together
+from .stages import Cache, map_batches, together
 
 _FACT = ["head_id", "relation_key", "tail_id"]
 #: `types` holds the types that the bearer of the key may have, as a sum of `roles.BITS`.
@@ -32,7 +31,7 @@ def drop_facts(entities: DataFrame, support: DataFrame, drops: Overrides, schema
 
 
 def link_seed(
-    entities: DataFrame, support: DataFrame, seed: DataFrame, schema: Schema, cached: Callable[[DataFrame], DataFrame]
+    entities: DataFrame, support: DataFrame, seed: DataFrame, schema: Schema, cached: Cache
 ) -> tuple[DataFrame, DataFrame]:
     """Return the entities with their `seed_iri`, and the support with `new`."""
     base = cached(map_batches(together(seed, "subject"), partial(linking.read_subjects, schema), _SEED))

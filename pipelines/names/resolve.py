@@ -1,10 +1,9 @@
 """Statements to entities, and to the support of facts between them."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -16,7 +15,7 @@ from .. import tables
 from ..overrides import Overrides
 from .components import LINKS, moved_nodes
 from .linking import drop_facts, link_seed
-from .stages import map_batches, together
+from .stages import caching, map_batches, together
 
 _PASSED = (
     "relation string, source string, document string, sentence string, head_mention string, tail_mention string, "
@@ -30,6 +29,8 @@ _NOTE = (
 _STATEMENT = f"head_node string, relation_key string, tail_node string, same boolean, {_PASSED}"
 _RESOLVED = f"statement struct<{_STATEMENT}>, note struct<{_NOTE}>"
 _COLUMNS = [field.split()[0] for field in _PASSED.split(", ")]
+#: Empty in place of null on their way through Python, since Arrow takes quadratic time over a run of null arrays.
+_SPANS = ("sentence_spans", "head_span", "tail_span")
 
 
 @contextmanager
@@ -41,22 +42,18 @@ def resolve(
     The statements are read once. Both results rest on caches that last until the block ends.
     """
     pins = Pins(overrides or ())
-    with ExitStack() as caches:
-
-        def cached(frame: DataFrame) -> DataFrame:
-            caches.callback(frame.unpersist)
-            return frame.persist(StorageLevel.DISK_ONLY)
-
+    with caching() as cached:
         # One task a core, since a task reads each distinct name once.
         cores = statements.sparkSession.sparkContext.defaultParallelism
         documents = together(statements, "source", "document", partitions=cores).selectExpr(
-            "*", "head = tail and head_type <=> tail_type same"
+            *(f"coalesce({name}, array()) {name}" if name in _SPANS else name for name in statements.columns),
+            "head = tail and head_type <=> tail_type same",
         )
         resolved = cached(map_batches(documents, partial(names.resolve_documents, schema, pins), _RESOLVED))
         heard = resolved.where("note.block is not null").selectExpr(
             *(f"note.{column}" for column in ("block", "node", "kind", "mark", "barred", "detail", "documents"))
         )
-        moved = moved_nodes(cached(map_batches(together(heard, "block"), partial(names.link_blocks, pins), LINKS)))
+        moved = moved_nodes(map_batches(together(heard, "block"), partial(names.link_blocks, pins), LINKS), cached)
         entities, support = _entities(resolved, moved), _support(resolved, moved)
         drops = [row for row in overrides or () if row[0] == "drop"]
         if drops or seed is not None:
@@ -65,7 +62,8 @@ def resolve(
             support = drop_facts(entities, support, drops, schema)
         if seed is not None:
             entities, support = link_seed(entities, support, seed, schema, cached)
-        yield entities, support.select("head_id", "relation", "tail_id", *_COLUMNS[1:], "new")
+        passed = (f"if(size({name}) > 0, {name}, null) {name}" if name in _SPANS else name for name in _COLUMNS[1:])
+        yield entities, support.selectExpr("head_id", "relation", "tail_id", *passed, "new")
 
 
 def _with_id(frame: DataFrame, node: str, id: str, moved: DataFrame | None) -> DataFrame:

@@ -4,6 +4,7 @@ import networkx as nx
 import pytest
 
 from factmill.pipelines.names.components import LINKS, moved_nodes
+from factmill.pipelines.names.stages import caching
 
 
 @pytest.mark.parametrize("driver_links", [0, 1000], ids=["GraphFrames", "driver"])
@@ -17,5 +18,6 @@ def test_components_match_networkx(spark, driver_links):
         id = min(members, key=lambda vertex: (graph.out_degree(vertex), vertex))
         expected |= {vertex: id for vertex in members if graph.out_degree(vertex)}
     assert not nx.is_directed_acyclic_graph(graph)
-    moved = moved_nodes(spark.createDataFrame(list(graph.edges), LINKS), driver_links)
-    assert sorted(map(tuple, moved.collect())) == sorted(expected.items())
+    with caching() as cached:
+        moved = moved_nodes(spark.createDataFrame(list(graph.edges), LINKS), cached, driver_links)
+        assert sorted(map(tuple, moved.collect())) == sorted(expected.items())

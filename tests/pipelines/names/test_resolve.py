@@ -56,6 +56,7 @@ ONE = {
     "mistyped": [*(said(n, "Tartu", L) for n in range(3)), said(4, "Tartu", P), said(5, "Tartu", O), said(6, "Tartu")],
     "mistyped person": [said(1, "Marta Oll", P), said(2, "Marta Oll", P), said(3, "Marta Oll", O)],
     "mistyped in one document": [*(said(1, "Narva", L, f"r{n}") for n in range(3)), said(1, "Narva", P)],
+    "types that relations only imply": [said(1, "Kestrel 9", None, "P108"), said(2, "Kestrel 9", None, "P19", "tail")],
     "akin types": [said(1, "Keel University", O), said(2, "Keel University", "Building")],
     "another tool's types": [said(1, "Pärnu", "GPE"), said(2, "Parnu", L)],
     "single name": [said(1, "Aristotle", P), said(2, "Aristotle", P), said(3, "Aristotle")],
