@@ -19,9 +19,9 @@ lint: .venv/ready
 	@for name in conf jobs models pipelines udfs; do ln -sfn ../../../$$name build/typing/factmill/$$name; done
 	$(BIN)/mypy
 
-## Pin what pyproject.toml asks for. Versions that are already pinned stay.
+## Pin what `make test` installs. Versions that are already pinned stay.
 pins: .venv/ready
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra train --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 .venv/ready: pyproject.toml constraints.txt | java
