@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
 
-from factmill.pipelines.bags.job import caching
+from factmill.pipelines.bags.job import staging
 from factmill.pipelines.bags.matching import find_names
 from factmill.pipelines.session import start_spark
 
@@ -47,7 +47,7 @@ def write(folder: Path, megabytes: float, names: int) -> None:
 
 
 def measure(spark: SparkSession, megabytes: float, names: int) -> tuple[float, int]:
-    with TemporaryDirectory() as scratch, caching() as cached:
+    with TemporaryDirectory() as scratch, staging(spark, f"file:{scratch}") as cached:
         write(Path(scratch), megabytes, names)
         start = time.perf_counter()
         found = find_names(*(spark.read.parquet(f"{scratch}/{table}") for table in ("texts", "names")), names, cached)

@@ -4,13 +4,21 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from factmill.jobs.command import COLUMN_FLAGS, Parser, command, print_json, print_table, printable, read_settings
+from factmill.jobs.command import (
+    COLUMN_FLAGS,
+    Parser,
+    command,
+    print_json,
+    print_table,
+    printable,
+    read_settings,
+    session_for,
+)
 from factmill.models.parsing import find_parser
 from factmill.pipelines import files
 from factmill.pipelines.bags.job import BagsSummary, check_out, make_bags
 from factmill.pipelines.progress import Progress
 from factmill.pipelines.seed import check_seed
-from factmill.pipelines.session import start_spark
 from factmill.udfs.readers import check_inputs
 
 #: A relation with fewer facts than this in the documents is hardly learnt.
@@ -42,7 +50,13 @@ def main(argv: Sequence[str]) -> None:
         "settings": settings,
         "progress": Progress(None if arguments.json else sys.stderr),
     }
-    summary = make_bags(start_spark("factmill bags"), arguments.inputs, arguments.seed_kb, arguments.out, **options)
+    summary = make_bags(
+        session_for("factmill bags", arguments.out, [*arguments.inputs, arguments.seed_kb]),
+        arguments.inputs,
+        arguments.seed_kb,
+        arguments.out,
+        **options,
+    )
     if arguments.json:
         print_json(asdict(summary))
     else:

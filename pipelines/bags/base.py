@@ -1,15 +1,13 @@
 """A seed base as the names to look for, and the facts between their entities."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ...udfs.bags import keyed_names
-from ..names.stages import map_batches
+from ..names.stages import Cache, map_batches
 
-Cached = Callable[[DataFrame], DataFrame]
 _MAIN_LABELS, _ALIASES = (
     ("label", "preflabel", "name"),
     ("altlabel", "hiddenlabel", "alternatename", "alias", "aliases"),
@@ -25,7 +23,7 @@ class Base(NamedTuple):
     facts: DataFrame
 
 
-def read_base(seed: DataFrame, cached: Cached) -> Base:
+def read_base(seed: DataFrame, cached: Cache) -> Base:
     """Take the triples of `pipelines.seed.SEED`."""
     relation = F.expr("if(predicate like '%://%', regexp_extract(predicate, '([^/#]+)[/#]*$'), predicate)")
     triples = cached(

@@ -4,7 +4,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from ...conf.settings import BagsSettings
-from .base import Cached
+from ..names.stages import Cache
 
 _PAIR = ["head", "tail"]
 #: Text with more names than this is a list, and its pairs would grow with the square of their number.
@@ -79,7 +79,7 @@ def group_bags(instances: DataFrame, settings: BagsSettings) -> DataFrame:
     )
 
 
-def label_passages(passages: DataFrame, facts: DataFrame, settings: BagsSettings, cached: Cached) -> DataFrame:
+def label_passages(passages: DataFrame, facts: DataFrame, settings: BagsSettings, cached: Cache) -> DataFrame:
     """Return (test, document, text, mentions, known_facts): passages with facts, and a few without.
 
     A passage can be in the test part only if no other states a fact between any two of its related entities.

@@ -1,12 +1,13 @@
 """The `bags` job: from documents and a seed base to a folder that `train` and `evaluate` read."""
 
+import itertools
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -16,11 +17,13 @@ from ...conf.settings import Settings, load_settings
 from ...models.parsing import find_parser
 from .. import files
 from ..corpus import read_corpus
+from ..names.stages import Cache
 from ..progress import Progress
 from ..runs import as_list
 from ..seed import read_seed
+from ..store import Store
 from . import grouping
-from .base import Base, Cached, read_base
+from .base import Base, read_base
 from .matching import find_names
 from .parses import with_parses
 
@@ -75,7 +78,7 @@ def make_bags(
     check_out(spark, out)
     found_parser = find_parser(parser) if parser else None
     summary, size = BagsSummary(files.shown(out)), settings.bags.size
-    with caching() as cached:
+    with staging(spark, out) as cached:
         progress.say("Reading the seed base")
         base = read_base(read_seed(spark, str(seed_kb)), cached)
         base = base._replace(facts=cached(base.facts))
@@ -129,22 +132,26 @@ def check_out(spark: files.Spark, out: str) -> None:
     is_file = (local := files.local_path(out)) and local.is_file()
     if is_file or (names and names.isdisjoint({SUMMARY, _DRAFT}) and names != {"parses"}):
         raise UsageError(f"{files.shown(out)} exists and is not a folder of bags. Give a new or empty folder as --out.")
+    if local and not os.access(
+        above := next(each for each in (local, *local.parents) if each.exists()), os.W_OK | os.X_OK
+    ):
+        raise UsageError(f"Cannot write to {above}. Check --out.")
 
 
 @contextmanager
-def caching() -> Iterator[Cached]:
-    """Yield a function that keeps a DataFrame on the executors' disks until the block ends."""
-    frames: list[DataFrame] = []
+def staging(spark: SparkSession, out: str) -> Iterator[Cache]:
+    """Yield a function that writes a DataFrame under `out` until the block ends, and returns it with no history.
 
-    def cached(frame: DataFrame) -> DataFrame:
-        frames.append(frame.persist(StorageLevel.DISK_ONLY))
-        return frame
-
+    Spark's own cache would keep each frame's plan inside the next one's, and planning would outweigh the work.
+    """
+    store, numbers, was_there = Store(spark, out), itertools.count(), files.exists(spark, out)
+    store.delete(_DRAFT)
     try:
-        yield cached
+        yield lambda frame: store.write_parquet(frame, f"{_DRAFT}/{next(numbers)}")
     finally:
-        for frame in reversed(frames):
-            frame.unpersist()
+        store.delete(_DRAFT)
+        if not (was_there or files.list_names(spark, out)):
+            files.delete(spark, out)
 
 
 def _documents(rows: DataFrame, summary: BagsSummary) -> DataFrame:
@@ -195,7 +202,6 @@ def _schema_text(iris: dict[str, str | None]) -> str:
 def _publish(out: str, frames: dict[str, DataFrame], schema: str, summary: BagsSummary) -> None:
     """Write each frame as a train and a test file, in an order that depends only on their content."""
     spark, draft = next(iter(frames.values())).sparkSession, f"{out}/{_DRAFT}"
-    files.delete(spark, draft)
     for prefix, frame in frames.items():
         lines = frame.select("test", F.to_json(F.struct(*frame.drop("test").columns)).alias("line"))
         lines.repartition(1).sortWithinPartitions("test", "line").write.partitionBy("test").text(
@@ -212,4 +218,3 @@ def _publish(out: str, frames: dict[str, DataFrame], schema: str, summary: BagsS
     for name, text in texts.items():
         files.delete(spark, f"{out}/{name}")
         files.write_bytes(spark, f"{out}/{name}", text.encode())
-    files.delete(spark, draft)

@@ -7,8 +7,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ...udfs.bags import passages_of, sieve_of
-from ..names.stages import map_batches
-from .base import Cached, keys_of
+from ..names.stages import Cache, map_batches
+from .base import keys_of
 
 _MENTION = "struct<start: int, end: int, entity: long, label: string>"
 _CANDIDATES = (
@@ -18,7 +18,7 @@ _CANDIDATES = (
 _MOST_SIEVE_WORDS = 4 << 20
 
 
-def find_names(documents: DataFrame, names: DataFrame, count: int, cached: Cached) -> DataFrame:
+def find_names(documents: DataFrame, names: DataFrame, count: int, cached: Cache) -> DataFrame:
     """Take (id, text), and about `count` names as (entity, label, name).
 
     Return (passage, document, text, sentences, mentions) for each distinct passage that holds a name. Where two
