@@ -25,7 +25,9 @@ _ANY = sum(BITS.values())
 @cache
 def _types(type: str) -> int:
     """Return the types that do not contradict this one."""
-    return sum(bit for other, bit in BITS.items() if akin(type, other)) if type in BITS and type != "Other" else _ANY
+    if type not in BITS or type == "Other":
+        return _ANY
+    return sum(bit for other, bit in BITS.items() if other != "Other" and akin(type, other))
 
 
 def entity_keys(output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:

@@ -10,7 +10,7 @@ from .aliases import is_short_form, read_alias
 from .lexicon import listed
 from .name import Name, Shape, digest
 from .notes import LONE, Mark, Note, mark, node_of, own_notes
-from .people import Person, drops_middle_names, fits, handles
+from .people import Person, drops_middle_names, fits, handles, is_given_only
 from .roles import BITS
 from .spelling import acronym
 from .votes import Tally, vote
@@ -99,7 +99,11 @@ class Document:
             found = [other for other in near if other is not name and fits(short, people[other])]
             found = [other for other in found if _size(people[other]) > _size(short)]
             full = self._only(found) if found else None
-            if full and not any(frozenset((name.key, other.key)) in self._related for other in found):
+            if (
+                full
+                and not is_given_only(short, people[full])
+                and not any(frozenset((name.key, other.key)) in self._related for other in found)
+            ):
                 self._fuller[name] = full
                 if name.shape == Shape.FULL and drops_middle_names(short, people[full]):
                     self._defined.append((name, full))
@@ -228,11 +232,9 @@ def _bare(text: str) -> str:
 
 
 def _may_stand_for(short: Name, full: Name) -> bool:
-    """Return whether initials alone may join these: two letters fit too many names to cross from type to type."""
-    kinds = {short.kind, full.kind} - {""}
-    if len(short.acronym) == 2:
-        return len(kinds) < 2 and (short.kind == "Person" or not full.person)
-    return len(kinds) < 2 or "Person" not in kinds
+    """Return whether initials alone may join these."""
+    is_chance = full.person and len(short.acronym) == 2 and short.kind != "Person"
+    return len({short.kind, full.kind} - {""}) < 2 and not is_chance
 
 
 def _claim(short: Name, full: Name) -> str:

@@ -40,7 +40,7 @@ class Name:
     text: str
     #: The type as the record gives it or the relation implies it, or "".
     type: str
-    #: The type as the rules see it: "" where it is unknown or Other.
+    #: The type as the rules see it: "" where it is unknown.
     kind: str
     #: What all its spellings share.
     key: str
@@ -69,6 +69,7 @@ def plain_key(text: str) -> str:
 
 def read_name(text: str, type: str | None, role: Role) -> Name:
     """Read a name that has this type, if any, at this end of a relation."""
+    type = None if type and type.lower() in listed("no_types") else type
     standard = standard_type(type) if type else None
     kind = "" if standard == "Other" else standard or type or ""
     if (not kind or kind in LITERAL_TYPES) and (literal := _literal(text, type, kind, role)):
@@ -99,6 +100,10 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
             _as_person(name, parts)
         elif kind in ("Organization", ""):
             name.stem = _stem(written)
+    if standard == "Other" and not name.kind:
+        name.kind = "Other"
+    if type and name.key in countries()[1] and kind != "Person":
+        name.barred = sum(BITS.values())  # French the language is not a mistyped French the nationality.
     name.rank += _rank(name)
     return name
 

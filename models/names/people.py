@@ -100,6 +100,13 @@ def fits(short: Person, full: Person) -> bool:
     )
 
 
+def is_given_only(short: Person, full: Person) -> bool:
+    """Return whether `short` is just the given name of `full`, which too many people share to be sure of."""
+    first = full.words[0]
+    is_surname_first = first in people("surnames") and not (is_given_name(first) or first in listed("mononyms"))
+    return short.words == (first,) and len(full.words) > 1 and not is_surname_first
+
+
 def drops_middle_names(short: Person, full: Person) -> bool:
     """Return whether `short` is `full` with its middle names left out or cut to initials."""
     ends = [(person.words[0], person.words[-1]) for person in (short, full)]

@@ -28,6 +28,8 @@ class Tally:
 
 
 def akin(kind: str, other: str) -> bool:
+    if "Other" in (kind, other):
+        return "Person" not in (kind, other)
     return kind == other or any(kind in kinds and other in kinds for kinds in _AKIN)
 
 

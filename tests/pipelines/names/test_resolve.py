@@ -27,6 +27,7 @@ ONE = {
     "surname by relation": [said(1, "Xiadani Velling", None, "P19"), said(1, "Velling", None, "born_in")],
     "cyrillic surname": [said(1, "Юрий Гагарин", P), said(1, "Гагарин", P), said(2, "ЮРИЙ ГАГАРИН", P)],
     "unspaced surname": [said(1, "山田太郎", P), said(1, "山田", P), said(2, "山田太郎", P)],
+    "surname first": [said(1, "Zhou Enlai", P), said(1, "Zhou", P)],
     "titles": [
         said(1, "Dr. Ines Carvalho", P),
         said(1, "Ms Carvalho", P),
@@ -88,6 +89,8 @@ APART = {
     "surname known from the corpus": [said(1, "Vantongel", P), said(2, "Vantongel", P), said(3, "Ria Vantongel", P)],
     "one document id in two sources": [said(1, "Patel", P), said(1, "Patel", P, "other", source="b")],
     "language": [said(1, "French", "Other", "P1412", "tail"), said(1, "France", L)],
+    "language and nationality": [said(1, "Thai", "Other"), said(2, "Thai", L)],
+    "given name": [said(1, "Socrates", P), said(1, "Socrates Dudley", P)],
     "band": [said(1, "The Who", O), said(2, "WHO", O)],
     "acronym of two names": [
         said(1, "Quay Transit Board", O, head_mention="QTB"),
