@@ -9,10 +9,12 @@ import argparse
 import json
 import random
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 
 from factmill.conf.schema import wikidata_schema
 from factmill.conf.settings import load_settings
+from factmill.models.open.meaning import PhraseVectors
 from factmill.models.records import Document
 from factmill.pipelines.suggest.discover import find_groups, is_relation, name_key, pair_of
 from factmill.udfs.prediction import predict
@@ -21,21 +23,23 @@ from factmill.udfs.readers import read_inputs, read_table
 HIDDEN, TOP, COMMON, DRAWS = 5, 20, 20, 10
 
 
-def open_records(documents: Path, cache: Path | None) -> list[dict]:
-    if cache and cache.exists():
-        return json.loads(cache.read_text())
+def open_records(documents: Path, kept: Path | None) -> list[dict]:
+    if kept and kept.exists():
+        return json.loads(kept.read_text())
     rows = read_inputs([str(documents)], load_settings().read)
     records = predict((Document(row.id, row.text) for row in rows if row.outcome == "document"), "open")
-    if cache:
-        cache.write_text(json.dumps(records))
+    if kept:
+        kept.write_text(json.dumps(records))
     return records
 
 
-def brought_back(records: list[dict], truth: dict[tuple[str, str], set[str]], hidden: list[str]) -> dict[str, str]:
+def brought_back(
+    records: list[dict], truth: dict[tuple[str, str], set[str]], hidden: list[str], embed
+) -> dict[str, str]:
     known = {pair: rest for pair, relations in truth.items() if (rest := relations - set(hidden))}
-    labels = {id: relation.label for id, relation in wikidata_schema().items() if id not in hidden}
+    schema = {id: relation for id, relation in wikidata_schema().items() if id not in hidden}
     back = {}
-    for group in [group for group in find_groups(records, known, labels) if not group.fits][:TOP]:
+    for group in [group for group in find_groups(records, known, schema, embed) if not group.fits][:TOP]:
         true = [truth[pair] for pair in map(pair_of, group.statements) if pair in truth]
         counts = Counter(relation for relations in true for relation in sorted(relations))
         for relation, count in counts.most_common(1):
@@ -58,8 +62,13 @@ def main() -> None:
     records = list(filter(is_relation, open_records(arguments.documents, arguments.cache)))
     common, chance = [relation for relation, _ in counts.most_common(COMMON)], random.Random(0)
     draws = [common[:HIDDEN], common[HIDDEN : 2 * HIDDEN], *(chance.sample(common, HIDDEN) for _ in range(DRAWS))]
+    cached = cache(PhraseVectors())
+
+    def embed(phrases):
+        return cached(tuple(phrases))
+
     for hidden in [arguments.hide] if arguments.hide else draws:
-        back = brought_back(records, truth, hidden)
+        back = brought_back(records, truth, hidden, embed)
         print(f"{len(back)} of {len(hidden)}:", ", ".join(f"{id} {back.get(id, 'missed')}" for id in hidden))
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from factmill.conf.errors import UsageError
 from factmill.jobs.command import (
@@ -47,7 +48,11 @@ def main(argv: Sequence[str]) -> None:
         return
     if not (arguments.inputs and arguments.kb):
         parser.error("give an input and --kb, or --name")
-    options = {"parser": arguments.parser, "megabytes": arguments.megabytes, "settings": read_settings(arguments)}
+    options: dict[str, Any] = {
+        "parser": arguments.parser,
+        "megabytes": arguments.megabytes,
+        "settings": read_settings(arguments),
+    }
     spark = spark_for(arguments.kb)
     found = discover(spark, arguments.inputs, arguments.kb, arguments.out, progress=Progress(sys.stderr), **options)
     if arguments.json:

@@ -22,7 +22,7 @@ MANIFEST = "factmill.json"
 WEIGHTS = "weights.safetensors"
 DEFAULT_MODEL = Path(__file__).with_name("default")
 #: Each has a module `models/NAME/runtime.py` with `COMPILED`, `compile_into` and `load`.
-ARCHITECTURES = ("joint",)
+ARCHITECTURES = ("joint", "seq2seq", "bag")
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,15 @@ class ModelFolder:
 def find_model(name: str | Path | None = None) -> ModelFolder:
     """Return the model in a folder or under a hub name, or else the default model."""
     name = str(name or DEFAULT_MODEL)
+    if name.partition(":")[0] == "open" and not Path(name, MANIFEST).is_file():
+        return import_module(".open.runtime", __package__).open_model(name.partition(":")[2] or "spacy")
     path = fetch(name, [MANIFEST])
     try:
         manifest = json.loads((path / MANIFEST).read_bytes())
         version, architecture, files = manifest["format"], manifest["architecture"], manifest["files"]
     except (ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{path / MANIFEST} is damaged. Copy or train the model again.") from error
-    if version > FORMAT or architecture not in ARCHITECTURES:
+    if version > FORMAT or architecture not in (*ARCHITECTURES, "open"):
         raise UsageError(f"The model {name} was made by a later factmill (format {version}). Upgrade factmill.")
     if any(Path(file).name != file for file in files):
         raise UsageError(f"{path / MANIFEST} lists a file outside its folder. Copy or train the model again.")

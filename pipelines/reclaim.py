@@ -57,6 +57,8 @@ def _remove_folders(store: Store, kept: list[Manifest]) -> None:
     for run in store.names("rejects"):
         if int(run) < kept[0].run:
             store.delete(f"rejects/{run}")
+    for name in set(store.names("suggestions")) - {f"{manifest.version}.jsonl" for manifest in kept}:
+        store.delete(f"suggestions/{name}")
     store.delete("staging")
     # A sync takes no lock, so only its age says that a scratch folder was left by one that was killed.
     for name in files.list_names(store.spark, store.at("sync")):

@@ -7,6 +7,8 @@ from .phrases import Sentence
 
 _RELATIVES = frozenset({"who", "whom", "which", "that"})
 _NEGATIONS = frozenset({"not", "n't", "n’t", "never"})
+#: In "was born in Leeds and lived in York", these do not share the "was".
+_INTRANSITIVE = frozenset("become come die go graduate grow live move play remain return serve study work".split())
 #: What "won't" and "can't" leave of their verbs.
 _CLIPPED = {"wo": "will", "ca": "can"}
 #: The longest object, in words, that goes into a phrase such as "won a medal at".
@@ -98,8 +100,9 @@ def _opening(sentence: Sentence, verb: int) -> str:
     if sentence.under(verb, "aux", "cop", "nsubj", "mark") or (word.text == word.lemma and word.relation != "conj"):
         return ""
     if word.relation == "conj":
-        is_passive = not sentence.under(verb, "obj") or not sentence.under(word.head, "aux:pass")
-        return sentence.spelled(_auxiliaries(sentence, word.head)) if is_passive else ""
+        is_active = word.lemma in _INTRANSITIVE or sentence.under(verb, "obj")
+        differs = is_active and sentence.under(word.head, "aux:pass")
+        return "" if differs else sentence.spelled(_auxiliaries(sentence, word.head))
     return "is" if word.relation in ("acl", "advcl") else ""
 
 

@@ -8,6 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...conf.schema import Relation, Schema
+from ..names.lexicon import countries
+from ..names.spelling import joined
+from ..names.spelling import words as split_words
+
 Pair = tuple[str, str]
 #: A known relation, and whether it holds from tail to head.
 Known = tuple[str, bool]
@@ -18,10 +23,12 @@ _AUXILIARIES = frozenset("is are was were am be been being has have had 's will 
 _ARTICLES = frozenset("a an the its his her their".split())
 _KINDS = {"Date": "date", "Number": "number", "Quantity": "number", "Place": "place", "Building": "place"}
 #: Only the commonest patterns are grouped. One joins a group if meaning and pairs add up to `_ALIKE`.
-_PATTERNS, _ALIKE = 5_000, 0.8
-_BY_PAIRS, _BY_KNOWN = 0.6, 0.2
+_PATTERNS, _ALIKE = 3_000, 0.86
+_BY_PAIRS, _BY_KNOWN = 0.6, 0.15
 #: A group fits a known relation that holds for this share of its pairs, or whose label means nearly the same.
-_FITTING_SHARE, _FITTING_PAIRS, _FITTING_LABEL = 0.25, 3, 0.85
+_FITTING_SHARE, _FITTING_PAIRS, _FITTING_LABEL = 0.2, 3, 0.85
+#: What a pair counts for when the graph lacks its tail, and a group's pair in the ranking when it ends in no name.
+_NEW_TAIL, _COMMON_NOUN = 0.3, 0.25
 
 
 class Pattern(NamedTuple):
@@ -38,7 +45,7 @@ class Group:
     fits: Known | None = None
 
 
-def pattern_of(phrase: str, tail_type: str, is_name: bool) -> Pattern:
+def pattern_of(phrase: str, tail: str, tail_type: str) -> Pattern:
     """Shorten a phrase: "has won a gold medal at" becomes "won medal at", and "was a small town in" "town in"."""
     words = phrase.lower().split()
     while len(words) > 1 and words[0] in _AUXILIARIES:
@@ -46,12 +53,19 @@ def pattern_of(phrase: str, tail_type: str, is_name: bool) -> Pattern:
     words = [word for word in words if not word.endswith("ly")] or words
     kept = words[-2:] if words[0] in _ARTICLES else words[:1] + words[1:][-2:]
     text = " ".join(word for word in kept if word not in _ARTICLES) or phrase
-    kind = _KINDS.get(tail_type) or ("name" if is_name else "thing")
-    return Pattern("is" if text in ("are", "was", "were", "been") else text, kind)
+    return Pattern("is" if text in ("are", "was", "were", "been") else text, _kind(tail, tail_type))
+
+
+def _kind(tail: str, type: str) -> str:
+    """A name finder confuses people, firms and works too often for those to be kept apart."""
+    key, (names, demonyms) = " ".join(joined(split_words(tail))), countries()
+    if key in names or key in demonyms:
+        return "country" if key in names else "nationality"
+    return _KINDS.get(type) or ("name" if type != "Other" or tail.istitle() else "thing")
 
 
 def group_patterns(
-    pairs: Mapping[Pattern, set[Pair]], known: Mapping[Pair, set[str]], labels: Mapping[str, str], embed: Embed
+    pairs: Mapping[Pattern, set[Pair]], known: Mapping[Pair, set[str]], schema: Schema, embed: Embed
 ) -> list[Group]:
     """Return the groups, the one with most pairs first. `known` has the relations of the pairs that a graph holds.
 
@@ -61,7 +75,8 @@ def group_patterns(
     patterns = sorted(pairs, key=lambda pattern: (-len(pairs[pattern]), pattern))[:_PATTERNS]
     meanings = embed([pattern.words for pattern in patterns])
     profiles = _profiles([_known_counts(pairs[pattern], known) for pattern in patterns])
-    kinds = np.array([pattern.kind for pattern in patterns])
+    # "Wrote" and "written by" mean the same, but the other way round.
+    kinds = np.array([f"{pattern.kind} {pattern.words.endswith(' by')}" for pattern in patterns])
     groups: dict[int, Group] = {}
     groups_of: dict[Pair, set[int]] = defaultdict(set)
     for number, pattern in enumerate(patterns):
@@ -70,17 +85,23 @@ def group_patterns(
         likeness = meanings[leaders] @ meanings[number] + _BY_KNOWN * profiles[leaders] @ profiles[number]
         for leader, count in shared.items():
             likeness[leaders.searchsorted(leader)] += _BY_PAIRS * count / (len(pairs[pattern]) + 2)
-        likeness[kinds[leaders] != pattern.kind] = 0
+        likeness[kinds[leaders] != kinds[number]] = 0
         leader = int(leaders[likeness.argmax()]) if likeness.max(initial=0) >= _ALIKE else number
         group = groups.setdefault(leader, Group())
         group.patterns.append(pattern)
         group.pairs |= pairs[pattern]
         for pair in pairs[pattern]:
             groups_of[pair].add(leader)
-    named, entities = embed(list(labels.values())), {end for pair in known for end in pair}
+    named, entities = embed([relation.label for relation in schema.values()]), {end for pair in known for end in pair}
     for leader, group in groups.items():
-        group.fits = _by_pairs(group.pairs, known, entities) or _by_label(named @ meanings[leader], list(labels))
-    return sorted(groups.values(), key=lambda group: -len(group.pairs))
+        by_label = _by_label(named @ meanings[leader], list(schema.values()), patterns[leader].kind)
+        group.fits = _by_pairs(group.pairs, known, entities) or by_label
+    return sorted(groups.values(), key=lambda group: -len(group.pairs) * _weight(group.patterns[0]))
+
+
+def _weight(pattern: Pattern) -> float:
+    """Many a frequent verb with a common noun, such as "took place", relates nothing."""
+    return _COMMON_NOUN if pattern.kind == "thing" else 1.0
 
 
 def _known_counts(pairs: set[Pair], known: Mapping[Pair, set[str]]) -> Counter[Known]:
@@ -105,9 +126,11 @@ def _profiles(counts: Sequence[Counter[Known]]) -> np.ndarray:
 def _by_pairs(pairs: set[Pair], known: Mapping[Pair, set[str]], entities: set[str]) -> Known | None:
     counts = _known_counts(pairs, known)
     best = max(sorted(counts), key=lambda key: (counts[key], not key[1]), default=None)
-    comparable = sum(head in entities and tail in entities for head, tail in pairs)
+    comparable = sum(1 if tail in entities else _NEW_TAIL for head, tail in pairs if head in entities)
     return best if best and counts[best] >= max(_FITTING_PAIRS, _FITTING_SHARE * comparable) else None
 
 
-def _by_label(likeness: np.ndarray, relations: Sequence[str]) -> Known | None:
-    return (relations[likeness.argmax()], False) if likeness.max(initial=0) >= _FITTING_LABEL else None
+def _by_label(likeness: np.ndarray, relations: Sequence[Relation], kind: str) -> Known | None:
+    possible = [not relation.tail or ("Date" in relation.tail) == (kind == "date") for relation in relations]
+    likeness = likeness * possible
+    return (relations[likeness.argmax()].id, False) if likeness.max(initial=0) >= _FITTING_LABEL else None

@@ -23,7 +23,7 @@ _MARKS = {
     "nq": _RDF,
     "jsonl": rb'\{"head":".*","head_id":".*","relation_label":',
     "parquet": rb'(?s).*"name":"relation_label".*"name":"tail_value"',
-    "csv": rb":START_ID,:TYPE,:END_ID,head:IGNORE,|id:ID,name,type,aliases,value,:LABEL",
+    "csv": rb":START_ID,:TYPE,:END_ID,head:IGNORE,|id:ID,name,type,aliases,value,",
     "graphml": rb'(?s).*<graph id="factmill"',
 }
 

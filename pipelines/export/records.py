@@ -1,13 +1,17 @@
 """A graph as JSON Lines, as a table, as CSV for Neo4j's importer and as GraphML."""
 
+from dataclasses import replace
+
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from ..ranks import with_ranks
 from .graph import Graph, concat, public_id
 
 _MEASURES = {"weight": "long", "documents": "long", "confidence": "double", "new": "boolean"}
 #: The properties of nodes and edges in Neo4j and GraphML, with their types.
-_NODE = dict.fromkeys(("name", "type", "aliases", "value"), "string")
+_RANKS = {"degree": "long", "pagerank": "double", "component": "string"}
+_NODE = dict.fromkeys(("name", "type", "aliases", "value"), "string") | _RANKS
 _EDGE = {"relation": "string", "label": "string", **_MEASURES, "evidence": "string"}
 #: What a spreadsheet would run as a formula, even after apostrophes: that keeps the added one reversible.
 _FORMULA = r"\A(?![-+][0-9]+([.][0-9]+)?\z)'*\s*[-+=@]"
@@ -41,14 +45,14 @@ def json_lines(graph: Graph) -> DataFrame:
 
 def neo4j_nodes(graph: Graph) -> tuple[str, DataFrame]:
     """Return the header and the lines of the importer's file of nodes."""
-    header = {name: name for name in _NODE} | {"id": "id:ID", "labels": ":LABEL"}
+    header = _typed(_NODE) | {"id": "id:ID", "labels": ":LABEL"}
     rows = _nodes(graph).withColumn("labels", concat("Entity;", _identifier("type")))
     return _csv(rows, header, ["id", *_NODE, "labels"])
 
 
 def neo4j_relationships(graph: Graph) -> tuple[str, DataFrame]:
     """Return the header and the lines of the importer's file of relationships. The names are for people."""
-    header = {name: f"{name}:{kind}".removesuffix(":string") for name, kind in _EDGE.items()}
+    header = _typed(_EDGE)
     header |= {"head": "head:IGNORE", "tail": "tail:IGNORE", "head_id": ":START_ID", "tail_id": ":END_ID"}
     rows = _edges(graph).withColumn("kind", F.upper(_identifier("label")))
     order = ["head_id", "kind", "tail_id", "head", "tail", *_EDGE]
@@ -75,7 +79,12 @@ def graphml(graph: Graph) -> tuple[str, list[DataFrame], str]:
 
 
 def _nodes(graph: Graph) -> DataFrame:
-    return graph.nodes().select(public_id().alias("id"), "name", "type", _json("aliases").alias("aliases"), "value")
+    nodes = replace(graph, entities=with_ranks(graph.entities, graph.facts)).nodes()
+    return nodes.withColumns({"id": public_id(), "aliases": _json("aliases")}).select("id", *_NODE)
+
+
+def _typed(properties: dict[str, str]) -> dict[str, str]:
+    return {name: f"{name}:{kind}".removesuffix(":string") for name, kind in properties.items()}
 
 
 def _edges(graph: Graph) -> DataFrame:
@@ -97,7 +106,7 @@ def _identifier(column: str) -> Column:
 
 def _csv(rows: DataFrame, header: dict[str, str], order: list[str]) -> tuple[str, DataFrame]:
     def cell(name: str) -> Column:
-        if name in _MEASURES:
+        if (_MEASURES | _RANKS).get(name, "string") != "string":
             return F.expr(f"coalesce(string({name}), '')")
         text = F.replace(F.regexp_replace(name, _FORMULA, "'$0"), F.lit('"'), F.lit('""'))
         return F.coalesce(concat('"', text, '"'), F.lit(""))

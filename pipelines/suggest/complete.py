@@ -84,9 +84,19 @@ def complete(
             as_json_lines(records) if path.suffix.lower() == ".jsonl" else as_turtle(version, graph.entities, records),
         )
     written = [files.shown(version.store.at(stored)), *([str(path)] if path else [])]
-    counts = graph.own, len(graph.facts) - graph.own, len(parts[2])
-    figures = trained.epochs, trained.out_of_time, trained.scores, trained.baseline
-    return Completion(version.number, model, *counts, *figures, written, records)
+    return Completion(
+        version=version.number,
+        model=model,
+        facts=graph.own,
+        seed_facts=len(graph.facts) - graph.own,
+        tested=len(parts[2]),
+        epochs=trained.epochs,
+        out_of_time=trained.out_of_time,
+        scores=trained.scores,
+        baseline=trained.baseline,
+        to=written,
+        suggestions=records,
+    )
 
 
 def _records(version: Version, graph: "Numbered", facts: list[list[int]], scores: list[float]) -> list[dict[str, Any]]:

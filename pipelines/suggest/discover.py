@@ -5,17 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ...conf.errors import UsageError
-from ...conf.schema import LITERAL_TYPES
+from ...conf.schema import LITERAL_TYPES, Relation, Schema
 from ...conf.settings import Settings, load_settings
 from ...models.folder import find_model
 from ...models.names.name import read_name
 from ...models.names.roles import Role
-from ...models.open.grouping import Pair, Pattern, group_patterns, pattern_of
-from ...models.open.meaning import PhraseVectors
+from ...models.open.grouping import Embed, Pair, Pattern, group_patterns, pattern_of
 from ...models.records import Document
 from ...udfs.prediction import predictions
 from ...udfs.readers import check_inputs, read_inputs
@@ -31,7 +31,7 @@ _LEAST_PAIRS, _MOST_GROUPS, _MOST_STATEMENTS, _PHRASES = 2, 300, 500, 5
 #: An end with more words than this is a description, not an entity.
 _LONGEST_END = 7
 #: Phrases that tell what a thing is, or has, and not how it stands to another.
-_EMPTY = {Pattern(words, "thing") for words in ("is", "has", "had", "have", "became", "include", "includes")}
+_EMPTY = frozenset({"is", "has", "had", "have", "became"})
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,11 @@ def discover(
         raise UsageError(f"--megabytes is {megabytes}; give a number above 0.")
     check_inputs(inputs)
     path, version = check_output(Path(out, GROUPS), MARKS), open_version(spark, kb)
+    if not find_spec("transformers"):
+        raise UsageError("`discover` needs PyTorch and transformers. Install factmill with its `train` extra.")
+    from ...models.open.meaning import PhraseVectors
+
+    embed = PhraseVectors()
     model, outcomes = find_model(f"open:{parser}"), Counter[str]()
     documents = list(_sample(inputs, settings, megabytes, outcomes, progress))
     if not documents:
@@ -95,7 +100,8 @@ def discover(
                 outcomes["failed"] += 1
             records += filter(is_relation, found)
             done, size = done + 1, size + len(document.text)
-    groups = find_groups(records, *known_facts(version))
+    progress.say("Grouping the phrases")
+    groups = find_groups(records, *known_facts(version), embed)
     write_output(path, "".join(f"{json.dumps(asdict(group), ensure_ascii=False)}\n" for group in groups))
     unread = outcomes.total() - outcomes["document"] - outcomes["left"]
     return Discovery(len(documents) - outcomes["failed"], unread, bool(outcomes["left"]), str(path), groups)
@@ -105,32 +111,31 @@ def is_relation(record: Mapping[str, Any]) -> bool:
     """Return whether an open record asserts something of two entities."""
     short = all(record[end].count(" ") < _LONGEST_END for end in ("head", "tail"))
     is_about_value = record["head_type"] in LITERAL_TYPES
-    return short and not is_about_value and record["status"] == "asserted" and _pattern(record) not in _EMPTY
+    is_empty = (pattern := _pattern(record)).words in _EMPTY and pattern.kind != "nationality"
+    return short and not is_about_value and not is_empty and record["status"] == "asserted"
 
 
-def known_facts(version: Version) -> tuple[dict[Pair, set[str]], dict[str, str]]:
-    """Return a version's relations for each pair of names, and the label of each relation that it has or knows."""
+def known_facts(version: Version) -> tuple[dict[Pair, set[str]], Schema]:
+    """Return a version's relations for each pair of names, and its schema with any that it has besides."""
     entities = read(version, "entities", ["id", "aliases"]).to_pydict()
     keys = {id: set(map(name_key, aliases)) for id, aliases in zip(*entities.values(), strict=True)}
     known = defaultdict(set)
     for head, relation, tail in zip(*read(version, "facts", FACT_KEY).to_pydict().values(), strict=True):
         for pair in ((first, second) for first in keys[head] for second in keys[tail]):
             known[pair].add(relation)
-    relations = sorted(set(version.schema).union(*known.values()))
-    return known, {relation: relation_label(version.schema, relation) for relation in relations}
+    relations = sorted(set[str]().union(*known.values()))
+    return known, {id: Relation(id, relation_label(version.schema, id)) for id in relations} | version.schema
 
 
 def find_groups(
-    records: Iterable[Mapping[str, Any]], known: Mapping[Pair, set[str]], labels: Mapping[str, str]
+    records: Iterable[Mapping[str, Any]], known: Mapping[Pair, set[str]], schema: Schema, embed: Embed
 ) -> list[Found]:
-    """Group open records. `known` and `labels` are as `known_facts` gives them."""
+    """Group open records. `known` and `schema` are as `known_facts` gives them."""
     said: dict[Pattern, list[Mapping[str, Any]]] = defaultdict(list)
     for record in records:
         said[_pattern(record)].append(record)
     pairs = {pattern: set(map(pair_of, own)) for pattern, own in said.items()}
-    groups = [
-        group for group in group_patterns(pairs, known, labels, PhraseVectors()) if len(group.pairs) >= _LEAST_PAIRS
-    ]
+    groups = [group for group in group_patterns(pairs, known, schema, embed) if len(group.pairs) >= _LEAST_PAIRS]
     found = []
     for number, group in enumerate(sorted(groups[:_MOST_GROUPS], key=lambda group: group.fits is not None), 1):
         own = [record for pattern in group.patterns for record in said[pattern]]
@@ -139,10 +144,10 @@ def find_groups(
         statements = list({pair_of(record): record for record in reversed(own)}.values())
         statements.sort(key=lambda record: (-phrases[record["relation"]], -record["confidence"], record["sentence"]))
         head, tail = (Counter(record[f"{end}_type"] for record in own).most_common(1)[0][0] for end in ("head", "tail"))
-        relation, inverse = group.fits or ("", False)
+        fits, inverse = (schema[group.fits[0]].label, group.fits[1]) if group.fits else (None, False)
         commonest = [phrase for phrase, _ in phrases.most_common(_PHRASES)]
         examples = list(map(_statement, statements[:_MOST_STATEMENTS]))
-        found.append(Found(number, len(group.pairs), commonest, (head, tail), labels.get(relation), inverse, examples))
+        found.append(Found(number, len(group.pairs), commonest, (head, tail), fits, inverse, examples))
     return found
 
 
@@ -157,9 +162,7 @@ def pair_of(record: Mapping[str, Any]) -> Pair:
 
 
 def _pattern(record: Mapping[str, Any]) -> Pattern:
-    return pattern_of(
-        record["relation"], record["tail_type"], record["tail_type"] != "Other" or record["tail"].istitle()
-    )
+    return pattern_of(record["relation"], record["tail"], record["tail_type"])
 
 
 def _statement(record: Mapping[str, Any]) -> dict[str, str]:

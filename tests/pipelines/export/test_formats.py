@@ -167,6 +167,8 @@ def test_awkward_names_survive_csv_and_are_no_formulas(awkward, names, tmp_path)
 def test_awkward_names_survive_graphml(awkward, names, tmp_path):
     found = nx.read_graphml(write(awkward, tmp_path / "graph.graphml"))
     assert (found.number_of_nodes(), found.number_of_edges()) == (awkward.size + 1, awkward.size)
+    assert dict(found.nodes(data="degree")) == dict(found.degree)
+    assert sum(rank for _, rank in found.nodes(data="pagerank")) == pytest.approx(1)
     for n, name in enumerate(names):
         node = found.nodes[f"e{n}"]
         assert json.loads(node["aliases"])[0] == name

@@ -35,8 +35,8 @@ def test_a_new_relation_is_found_named_and_turned_into_training_data(kb, write_j
 
 
 def test_extract_builds_a_graph_of_phrases_that_show_can_read(spark, write_jsonl, tmp_path):
-    document = {"id": "d1", "title": "Painkillers", "text": "Aspirin inhibits cyclooxygenase."}
+    document = {"id": "d1", "title": "Painkillers", "text": "The poppy produces morphine."}
     extract(spark, write_jsonl(tmp_path / "documents.jsonl", [document]), tmp_path / "kb", model="open")
-    ((fact,),) = (entity["facts"] for entity in show(None, tmp_path / "kb", "aspirin"))
-    assert (fact["relation"], fact["tail"]) == ("inhibits", "cyclooxygenase")
+    ((fact,),) = (entity["facts"] for entity in show(None, tmp_path / "kb", "poppy"))
+    assert (fact["relation"], fact["tail"]) == ("produces", "morphine")
     assert fact["evidence"][0]["documents"][0]["title"] == "Painkillers"
