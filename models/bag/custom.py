@@ -1,5 +1,6 @@
 """Trains and scores a `bag` model."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -51,13 +52,14 @@ def trained(job: Job) -> BagModel:
         bags, validation = (with_parses(part, find_parser(design.parser)) for part in (bags, validation))
     validation = validation[:: 1 + len(validation) // _VALIDATION]
     epochs, size = job.epochs or (6 if model.config else 4), job.batch_size or _BATCH_BAGS
+    steps = max(epochs * math.ceil(len(bags) / size), 0 if job.epochs else _LEAST_STEPS)
     # The loop gives layers that start at random five times this rate. Wider transformers need a lower one.
     rate = job.learning_rate or (20 / model.config["hidden_size"] ** 2 if model.config else 6e-4)
     fit(
         model.network,
         model.network.encoder.body if model.config else nn.Identity(),
         lambda seed: Batches(model, bags, job.settings.bags.size, size, seed),
-        Schedule(max(_LEAST_STEPS, epochs * len(bags) // size), 0, rate, job.seed, checks=max(epochs, 4)),
+        Schedule(steps, 0, rate, job.seed, checks=max(epochs, 4)),
         (lambda: 100 * ranked(model, validation, both_ways).area()) if any(b.relations for b in validation) else None,
         job.checkpoint,
     )

@@ -39,7 +39,7 @@ def bags_of(examples: Sequence[Example], whole: bool = False) -> list[Bag]:
     """Return the examples as bags. Those that `factmill bags` has split stay so, unless `whole` is set."""
     both_ways = runs_both_ways(examples)
     bags: dict[tuple, tuple[set[str], dict[Instance, None]]] = {}
-    made = []
+    made: list[Bag] = []
     for number, example in enumerate(examples):
         if _is_bag(example) and not whole:
             made += _bags(example, number, both_ways)
@@ -97,7 +97,7 @@ def _is_bag(example: Example) -> bool:
 
 
 def _stored(sentence: dict) -> Instance:
-    head, tail, types, kept = (sentence.get(name) for name in ("head_span", "tail_span", "types", "kept"))
+    head, tail, types, kept = sentence["head_span"], sentence["tail_span"], sentence.get("types"), sentence.get("kept")
     return Instance(
         sentence["text"], tuple(head), tuple(tail), types and tuple(types), kept and tuple(map(tuple, kept))
     )

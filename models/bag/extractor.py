@@ -73,10 +73,13 @@ class BagExtractor:
                 near = _cropped(tree, start - origin, end - origin)
                 local = [(first - start, last - start) for first, last in (at_head, at_tail)]
                 evidence = Evidence(
-                    *(text[start:end], [(start, end)], ""),
-                    *(*head, text[slice(*at_head)], at_head),
-                    *(*tail, text[slice(*at_tail)], at_tail),
-                    *(0.0, status(near, *local)),
+                    text[start:end],
+                    [(start, end)],
+                    "",
+                    *(head.name, head.type, text[slice(*at_head)], at_head),
+                    *(tail.name, tail.type, text[slice(*at_tail)], at_tail),
+                    0.0,
+                    status(near, *local),
                 )
                 yield evidence, annotated(Instance(evidence.sentence, *local), near)  # type: ignore[arg-type]
 

@@ -78,7 +78,7 @@ def name_keys(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
         longer = np.flatnonzero(counts > length)
         prefixes.append(hashes[longer] + _PREFIX)
         hashes[longer] = _extended(hashes[longer], tokens.hash[first[longer] + length])
-    is_lower = np.array([names[owner].islower() for owner in owners], bool)
+    is_lower = np.array([names[owner].islower() for owner in owners.tolist()], bool)
     rows, cases = np.nonzero(is_lower[:, None] | (_case(tokens, first, first + counts - 1)[:, None] == _CASES))
     return owners[rows], (hashes[rows] + _CASES[cases]).view(np.int64), np.concatenate(prefixes)
 

@@ -80,7 +80,8 @@ class Transformer(nn.Module):
         from transformers import AutoConfig, AutoModel
 
         super().__init__()
-        self.body = AutoModel.from_config(AutoConfig.for_model(**config | {"vocab_size": 8}), dtype=torch.float32)
+        config = config | {"vocab_size": 8}
+        self.body = AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32)
         self.body.set_input_embeddings(None)
         self.body.pooler = None
         self.roles = nn.Parameter(

@@ -4,12 +4,11 @@ Such labels say nothing of the names that the base lacks, or of which names are 
 """
 
 import logging
+import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
-from pathlib import Path
 
 import torch
 
@@ -17,7 +16,7 @@ from ...conf.schema import Schema
 from ..bag.matching import FUNCTION_WORDS
 from ..base import find_base
 from ..devices import best_device
-from ..folder import MANIFEST, ModelFolder, find_model
+from ..folder import ModelFolder, find_model
 from ..names.lexicon import is_given_name
 from ..names.values import read_date, read_number
 from ..training.examples import Example, Fact, Mention, longest_first, with_inverses, without_overlaps
@@ -27,6 +26,7 @@ from ..training.mixture import Source
 from . import custom
 from .model import JointModel
 from .onnx_runner import OnnxRunner
+from .replay import adapted, akin_relations
 from .teach import fill_labels
 from .train import train as train_model
 
@@ -35,8 +35,6 @@ log = logging.getLogger("factmill")
 OMISSIONS = 2.0
 _BATCH_TOKENS, _CHARACTERS_PER_TOKEN, _LEAST_STEPS = 1536, 4.5, 150
 _VALIDATION = 100
-#: A new relation starts from a known one that agrees with it this well, as an F1.
-_LEAST_AGREEMENT = 0.15
 _CAPITALISED = r"[A-ZÀ-ÖØ-Þ](?:\.|[\w-]*)"
 _NAME = re.compile(rf"(?<![\w-]){_CAPITALISED}(?: ?(?:(?:of|de|van|von|&) )?{_CAPITALISED})*")
 _VALUE = re.compile(r"\b(?:(?:\d\d? )?[A-Z][a-z]+(?: \d\d?,)? \d{3,4}|\d+(?:[,.]\d+)*)\b")
@@ -49,25 +47,25 @@ def train(job: Job) -> ModelFolder:
 def trained(job: Job) -> JointModel:
     torch.manual_seed(job.seed)
     passages = [with_inverses(example, job.schema) for example in job.examples]
-    if is_bare := _is_bare_encoder(job.base):
+    start = job.base_model("joint") if job.base else find_model()
+    if start is None:
         # The labels hold no types, so a relation cannot insist on any.
         schema = {id: replace(relation, head=(), tail=()) for id, relation in job.schema.items()}
         model = JointModel.start(find_base(str(job.base)), schema)
         examples = [part for each in passages for part in custom.fitted(with_guessed_names(each), model.windower())]
     else:
-        model, examples = _continued(find_model(job.base), passages, job.schema)
-    epochs, rate = (10, 2e-4) if is_bare else (1, 1e-4)
-    tokens = (job.epochs or epochs) * sum(len(example.text) for example in examples) / _CHARACTERS_PER_TOKEN
-    steps = max(_LEAST_STEPS, round(tokens / _BATCH_TOKENS))
-    schedule = Schedule(steps, _BATCH_TOKENS, job.learning_rate or rate, job.seed, checks=5)
+        model, examples = _continued(start, passages, job.schema)
+    epochs, rate = (1, 1e-4) if start else (10, 2e-4 * min(1, 384 / model.network.encoder.width) ** 2)
+    tokens = sum(len(example.text) for example in examples) / _CHARACTERS_PER_TOKEN
+    batch = max(64, round(job.batch_size * tokens / len(examples))) if job.batch_size else _BATCH_TOKENS
+    steps = math.ceil((job.epochs or epochs) * tokens / batch)
+    schedule = Schedule(
+        steps if job.epochs else max(steps, _LEAST_STEPS), batch, job.learning_rate or rate, job.seed, checks=5
+    )
     validation = [with_inverses(example, job.schema) for example in job.validation[:_VALIDATION]]
-    train_model(model, [Source(examples, swap=0.3 * is_bare)], schedule, validation, job.checkpoint)
+    train_model(model, [Source(examples, swap=0.0 if start else 0.3)], schedule, validation, job.checkpoint)
     model.network.relator.holds.bias.data += OMISSIONS
     return model
-
-
-def _is_bare_encoder(base: str | None) -> bool:
-    return base is not None and not (Path(base) / MANIFEST).exists()
 
 
 def with_guessed_names(example: Example) -> Example:
@@ -125,19 +123,7 @@ def _continued(folder: ModelFolder, passages: Sequence[Example], schema: Schema)
     unlabelled = [Example(part.text, complete=frozenset()) for part in parts]
     read = list(fill_labels(unlabelled, runner, start.windower(), start.schema))
     examples = list(map(with_found_names, parts, read))
-    akin = akin_relations(examples, read)
-    for id, known in akin.items():
-        log.info("%s starts from %s (%s).", id, known, start.schema[known].label)
-    start.network.cpu()
-    model = start.with_schema(schema)
-    known_rows = list(start.schema)
-    for layer in ("holds", "stated"):
-        old, new = getattr(start.network.relator, layer), getattr(model.network.relator, layer)
-        for row, id in enumerate(schema):
-            if id in akin and id not in start.schema:
-                source = known_rows.index(akin[id])
-                new.weight.data[row], new.bias.data[row] = old.weight.data[source], old.bias.data[source]
-    return model, examples
+    return adapted(start, schema, akin_relations(examples, read)), examples
 
 
 def with_found_names(example: Example, read: Example) -> Example:
@@ -162,22 +148,6 @@ def with_found_names(example: Example, read: Example) -> Example:
     return replace(
         merged, facts=tuple(f._replace(status=by.status, stated=min(1.0, by.stated / by.holds)) for f, by in judged)
     )
-
-
-def akin_relations(examples: Iterable[Example], read: Iterable[Example]) -> dict[str, str]:
-    """Return, for each of the examples' relations, the one that a model found between most nearly the same pairs."""
-    ours, theirs, both = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
-    for example, found in zip(examples, read, strict=True):
-        sure = [fact for fact in found.facts if fact.holds > 0.5]
-        ours.update(fact.relation for fact in example.facts)
-        # A seed base may be silent on most things, so only the heads that it knows count against a relation.
-        heads = {fact.head for fact in example.facts}
-        theirs.update(fact.relation for fact in sure if fact.head in heads)
-        both.update(
-            (a.relation, b.relation) for a in example.facts for b in sure if (a.head, a.tail) == (b.head, b.tail)
-        )
-    scored = sorted((2 * count / (ours[own] + theirs[known]), own, known) for (own, known), count in both.items())
-    return {own: known for score, own, known in scored if score >= _LEAST_AGREEMENT}
 
 
 def _related(example: Example) -> set[int]:
