@@ -115,7 +115,8 @@ def ship(context: SparkContext, model: Path, id: str) -> str:
         archive.parent.mkdir(parents=True, exist_ok=True)
         draft = archive.with_suffix(f".{os.getpid()}")
         with tarfile.open(draft, "w") as packed:
-            packed.add(model, ".")
+            for path in model.iterdir():  # Hadoop refuses an archive with an entry for "." itself.
+                packed.add(path, path.name)
         draft.replace(archive)
     context.addArchive(archive.as_uri())
     return archive.name
