@@ -24,8 +24,9 @@ class Batches(IterableDataset):
         worker = get_worker_info()
         random = Random(f"{self.seed} {worker.id if worker else 0}")
         while True:
-            # Bags of about one length go together, so that little is padding.
-            bags = sorted(self.bags, key=lambda bag: self._length(bag) * random.uniform(0.8, 1.2))
+            # Bags of about one length go together, so that little is padding, and so do a pair and its reverse.
+            noise = {frozenset(bag.pair): random.uniform(0.8, 1.2) for bag in self.bags}
+            bags = sorted(self.bags, key=lambda bag: self._length(bag) * noise[frozenset(bag.pair)])
             starts = range(0, len(bags), self.count)
             for start in random.sample(starts, len(starts)):
                 yield self._batch(bags[start : start + self.count], random)

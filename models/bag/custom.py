@@ -49,7 +49,8 @@ def trained(job: Job) -> BagModel:
     if design.parser not in LIBRARIES:
         find_parser(design.parser)
     if _needs_parses(design, job.examples):
-        bags, validation = (with_parses(part, find_parser(design.parser)) for part in (bags, validation))
+        parsed = with_parses(bags + validation, find_parser(design.parser))
+        bags, validation = parsed[: len(bags)], parsed[len(bags) :]
     validation = validation[:: 1 + len(validation) // _VALIDATION]
     epochs, size = job.epochs or (6 if model.config else 4), job.batch_size or _BATCH_BAGS
     steps = max(epochs * math.ceil(len(bags) / size), 0 if job.epochs else _LEAST_STEPS)

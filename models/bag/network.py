@@ -74,14 +74,19 @@ class BiLstm(nn.Module):
 
 
 class Transformer(nn.Module):
-    """A pretrained encoder that reads markers round the mentions. It gives the opening markers and the mentions."""
+    """A pretrained encoder that reads markers round the mentions. It gives the opening markers and the mentions.
+
+    The markers say which mention comes first, not which is the head, so one reading serves a pair and its reverse.
+    """
 
     def __init__(self, config: dict[str, Any]) -> None:
         from transformers import AutoConfig, AutoModel
 
         super().__init__()
         config = config | {"vocab_size": 8}
-        self.body = AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32)
+        self.body = AutoModel.from_config(
+            AutoConfig.for_model(**config), dtype=torch.float32, attn_implementation="eager"
+        )
         self.body.set_input_embeddings(None)
         self.body.pooler = None
         self.roles = nn.Parameter(
@@ -90,12 +95,16 @@ class Transformer(nn.Module):
         self.width = 4 * self.body.config.hidden_size
 
     def forward(self, vectors: Tensor, tokens: Tensor) -> Tensor:
-        real = tokens[..., 0] >= 0
-        roles = tokens[..., 1] * real
-        vectors = vectors * (roles <= TAIL)[..., None] + nn.functional.embedding(roles, self.roles)
-        hidden = self.body(inputs_embeds=vectors, attention_mask=real).last_hidden_state
+        ids, roles = tokens[..., 0], tokens[..., 1].clamp(min=0)
         picks = torch.stack([roles == role for role in (OPEN_HEAD, OPEN_TAIL, HEAD, TAIL)], 1).float()
-        return (picks / picks.sum(-1, keepdim=True).clamp(min=1) @ hidden).flatten(1)
+        tail_first = picks[:, 1].argmax(-1, keepdim=True) < picks[:, 0].argmax(-1, keepdim=True)
+        # Each of the tail's roles follows the head's.
+        roles = torch.where(tail_first & (roles > 0), roles + 2 * (roles % 2) - 1, roles)
+        distinct, copies = torch.cat([ids, roles], 1).unique(dim=0, return_inverse=True)
+        rows = copies.new_zeros(len(distinct)).scatter(0, copies, torch.arange(len(ids), device=ids.device))
+        vectors = vectors[rows] * (roles[rows] <= TAIL)[..., None] + nn.functional.embedding(roles[rows], self.roles)
+        hidden = self.body(inputs_embeds=vectors, attention_mask=ids[rows] >= 0).last_hidden_state
+        return (picks / picks.sum(-1, keepdim=True).clamp(min=1) @ hidden[copies]).flatten(1)
 
 
 class Network(nn.Module):

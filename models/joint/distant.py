@@ -33,7 +33,7 @@ from .train import train as train_model
 log = logging.getLogger("factmill")
 #: Added to every fact's logit after training, since many of the pairs that counted as unrelated are not.
 OMISSIONS = 2.0
-_BATCH_TOKENS, _CHARACTERS_PER_TOKEN, _LEAST_STEPS = 1536, 4.5, 150
+_BATCH_TOKENS, _CHARACTERS_PER_TOKEN, _LEAST_STEPS = 768, 4.5, 300
 _VALIDATION = 100
 _CAPITALISED = r"[A-ZÀ-ÖØ-Þ](?:\.|[\w-]*)"
 _NAME = re.compile(rf"(?<![\w-]){_CAPITALISED}(?: ?(?:(?:of|de|van|von|&) )?{_CAPITALISED})*")
@@ -55,15 +55,15 @@ def trained(job: Job) -> JointModel:
         examples = [part for each in passages for part in custom.fitted(with_guessed_names(each), model.windower())]
     else:
         model, examples = _continued(start, passages, job.schema)
-    epochs, rate = (1, 1e-4) if start else (10, 2e-4 * min(1, 384 / model.network.encoder.width) ** 2)
+    epochs, rate = (1, 1e-4) if start else (6, 3e-4 * min(1, 384 / model.network.encoder.width) ** 2)
     tokens = sum(len(example.text) for example in examples) / _CHARACTERS_PER_TOKEN
     batch = max(64, round(job.batch_size * tokens / len(examples))) if job.batch_size else _BATCH_TOKENS
     steps = math.ceil((job.epochs or epochs) * tokens / batch)
     schedule = Schedule(
-        steps if job.epochs else max(steps, _LEAST_STEPS), batch, job.learning_rate or rate, job.seed, checks=5
+        steps if job.epochs else max(steps, _LEAST_STEPS), batch, job.learning_rate or rate, job.seed, checks=3
     )
     validation = [with_inverses(example, job.schema) for example in job.validation[:_VALIDATION]]
-    train_model(model, [Source(examples, swap=0.0 if start else 0.3)], schedule, validation, job.checkpoint)
+    train_model(model, [Source(examples)], schedule, validation, job.checkpoint)
     model.network.relator.holds.bias.data += OMISSIONS
     return model
 

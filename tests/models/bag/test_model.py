@@ -26,9 +26,11 @@ def start(*settings):
 @pytest.mark.parametrize("design", ["pcnn best", "bilstm attention", "transformer attention"])
 def test_a_bag_does_not_depend_on_padding_order_or_saving(design, tmp_path):
     model = start(*map("{}={}".format, ("encoder", "pooling"), design.split()))
-    bags = [Bag((0, 1), (), sentences) for sentences in [(SHORT,), (SHORT, LONG), (LONG, SHORT), (SHORT, SHORT)]]
-    alone, together = model.classify(bags[:1]), model.classify(bags)
-    assert together[[0, 3]] == pytest.approx(alone[[0, 0]], abs=1e-5)
+    reverse = SHORT._replace(head=SHORT.tail, tail=SHORT.head)
+    bags = [Bag((0, 1), (), each) for each in [(SHORT,), (SHORT, LONG), (LONG, SHORT), (SHORT, SHORT), (reverse,)]]
+    alone, together = np.concatenate([model.classify([bag]) for bag in bags[::4]]), model.classify(bags)
+    assert together[[0, 3, 4]] == pytest.approx(alone[[0, 0, 1]], abs=1e-5)
+    assert together[0] != pytest.approx(together[4], abs=1e-4)
     assert together[1] == pytest.approx(together[2], abs=1e-5)
     assert BagModel.load(model.save(tmp_path)).classify(bags) == pytest.approx(together, abs=2e-3)
 

@@ -1,5 +1,6 @@
 from factmill.models.bag.formats import from_passage
-from factmill.models.joint.distant import akin_relations, with_found_names, with_guessed_names
+from factmill.models.joint.distant import with_found_names, with_guessed_names
+from factmill.models.joint.replay import akin_relations
 from factmill.models.training.examples import Example, Fact, Mention, occurrences
 
 
