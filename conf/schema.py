@@ -35,6 +35,8 @@ class Relation:
     inverse: str | None = None
     #: The ends, "head" or "tail", at which a nationality such as "Indian" stands for its country.
     country: tuple[str, ...] = ()
+    #: The words between head and tail in a `seq2seq` model's sentences, such as "was born in".
+    phrase: str | None = None
 
 
 Schema = dict[str, Relation]

@@ -67,12 +67,22 @@ class ClassifierSettings:
 
 
 @dataclass(frozen=True)
+class Seq2seqSettings:
+    decoder: str
+    shared: bool
+    layers: int
+    width: int
+    beams: int
+
+
+@dataclass(frozen=True)
 class Settings:
     read: ReadSettings
     model: ModelSettings
     graph: GraphSettings
     store: StoreSettings
     sync: SyncSettings
+    seq2seq: Seq2seqSettings
     bags: BagsSettings
     classifier: ClassifierSettings
     #: The dotted names that the user gave, which win over what a knowledge base remembers.

@@ -1,31 +1,81 @@
 """Score a model on labelled text."""
 
-import os
+import sys
 from collections.abc import Sequence
+from pathlib import Path
+from textwrap import shorten
+from typing import Any
 
-from factmill.jobs.command import Parser, command, print_json, read_settings
+from factmill.jobs.command import Parser, command, print_json, print_table, printable, read_settings
 from factmill.models.folder import find_model
-from factmill.models.training.formats import read_examples
-from factmill.models.training.scoring import evaluate
-from factmill.udfs.readers import read_table
+from factmill.models.training.analysis import analyse
+from factmill.models.training.checks import check_names
+from factmill.models.training.output import read_record
+from factmill.models.training.picture import check_picture, draw_curve
+from factmill.models.training.session import figures, gradable, score
+from factmill.udfs.labelled import data_path, read_part
+
+_TABLES = {"by_overlap": "Overlap", "by_facts_per_text": "Facts per text", "by_training": "In training"}
+_SHOWN_RELATIONS, _SHOWN_CHARACTERS = 20, 200
 
 
 @command
 def main(argv: Sequence[str]) -> None:
     parser = Parser("evaluate", __doc__)
     parser.add_argument("--model", metavar="M", help="a model folder or hub name, in place of the default model")
-    parser.add_argument("--data", required=True, metavar="PATH", help="labelled examples")
+    parser.add_argument("--data", required=True, metavar="PATH", type=Path, help="labelled examples, or their folder")
+    parser.add_argument("--plot", metavar="FILE", type=Path, help="draw the precision-recall curve: .png, .svg or .pdf")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     parser.add_settings("graph.min_confidence")
     arguments = parser.parse_args(argv)
-    settings = read_settings(arguments)
-    examples = read_examples(read_table(arguments.data), arguments.data)
+    if arguments.plot:
+        check_picture(arguments.plot)
+    settings, folder = read_settings(arguments), find_model(arguments.model)
+    examples, name = read_part(data_path(arguments.data, folder.manifest["architecture"]), "test")
+    warnings = check_names(examples, name)
+    for warning in warnings:
+        print(printable(f"Warning: {warning}"), file=sys.stderr)
     threshold = settings.graph.min_confidence
-    extractor = find_model(arguments.model).load(os.cpu_count() or 1)
-    results = evaluate(extractor, examples, min(threshold, settings.model.floor))
-    best_f1, best_threshold = results.best_f1()
-    overall = {"best_f1": best_f1, "best_threshold": best_threshold, "calibration_error": results.calibration_error()}
-    relations = {relation: results.at(threshold, relation) for relation, _ in results.expected.most_common()}
-    print_json(results.at(threshold) | overall | {"relations": relations})
+    results = score(folder, gradable(folder, examples), settings)
+    if arguments.plot:
+        draw_curve(results, arguments.plot)
+    report = {"examples": len(examples), **figures(results, threshold), "warnings": warnings}
+    if results.by_example:
+        record = read_record(folder.path)
+        report |= analyse(examples, results, threshold, set(record["facts"]) if record else None)
+    if arguments.json:
+        print_json(report)
+    else:
+        _print(report)
+
+
+def _print(report: dict[str, Any]) -> None:
+    at_recall = ", ".join(f"{precision} at {recall}%" for recall, precision in report["precision_at_recall"].items())
+    print_table(
+        [
+            ["Examples", f"{report['examples']:,}, with {report['expected']:,} facts"],
+            [f"At {report['threshold']}", "precision {precision}, recall {recall}, F1 {f1}".format(**report)],
+            ["Macro-F1", f"{report['macro_f1']}"],
+            ["Best F1", f"{report['best_f1']} at {report['best_threshold']:.2f}"],
+            ["Curve", f"area {report['area']}; precision {at_recall} recall"],
+        ]
+    )
+    relations = list(report["relations"].items())
+    tables = [(title, list(report.get(key, {}).items())) for key, title in _TABLES.items()]
+    for title, groups in [*tables, ("Relation", relations[:_SHOWN_RELATIONS])]:
+        if groups:
+            print()
+            rows = [[name, *(f"{f[k]:,}" for k in ("expected", "precision", "recall", "f1"))] for name, f in groups]
+            print_table([[title, "Facts", "Precision", "Recall", "F1"], *rows])
+    if len(relations) > _SHOWN_RELATIONS:
+        print(f"--json has the other {len(relations) - _SHOWN_RELATIONS:,} relations.")
+    for kind, errors in report.get("errors", {}).items():
+        print(f"\n{kind.capitalize()}: {errors['count']:,}")
+        for error in errors["examples"]:
+            print(printable(f"  {shorten(error['text'], _SHOWN_CHARACTERS)}"))
+            for side in ("found", "expected"):
+                if error[side]:
+                    print(printable(f"    {side:<9} {' | '.join(error[side])}"))
 
 
 if __name__ == "__main__":

@@ -47,8 +47,11 @@ class Page:
 
 
 class JointExtractor:
-    def __init__(self, runner: Runner, windower: Windower, schema: Schema, calibration: Calibration) -> None:
-        self._runner, self._windower, self._calibration = runner, windower, calibration
+    def __init__(
+        self, runner: Runner, windower: Windower, schema: Schema, calibration: Calibration, verbatim: bool = False
+    ) -> None:
+        """With `verbatim`, each name is an entity of its own, which may have a relation with itself."""
+        self._runner, self._windower, self._calibration, self._verbatim = runner, windower, calibration, verbatim
         self._relations = list(schema.values())
 
     def extract(self, documents: Sequence[Document], floor: float) -> list[list[Evidence]]:
@@ -76,7 +79,8 @@ class JointExtractor:
         names = [name_key(page.text[start:end]) for start, end in spans]
         anaphor = mentions.anaphor.tolist()
         keys: list[object] = [index if anaphor[index] else name for index, name in enumerate(names)]
-        grouping = group_mentions(keys, mentions.anaphor, scores.links)
+        links = np.full_like(scores.links, -20.0) if self._verbatim else scores.links
+        grouping = group_mentions(keys, mentions.anaphor, links)
         members: dict[int, list[int]] = {}
         for index, entity in enumerate(grouping.entities):
             if not anaphor[index]:
@@ -93,7 +97,7 @@ class JointExtractor:
         sentences = window.sentences[mentions.first].tolist()
         fresh = (mentions.last >= window.fresh).tolist()
         sureness = np.log(mentions.probability * grouping.certainty + 1e-6).tolist()
-        for candidates in find_candidates(scores, entities, sentences, log(floor / 3 + 1e-3)):
+        for candidates in find_candidates(scores, entities, sentences, log(floor / 3 + 1e-3), self._verbatim):
             for rank, (head, relation, tail, holds, stated, status) in enumerate(candidates):
                 if (rank and stated < 0) or not (fresh[head] or fresh[tail]):
                     continue
@@ -115,7 +119,8 @@ class JointExtractor:
                 continue
             fact = (head.name, index, tail.name)
             statement = (*fact, head_end.sentence, tail_end.sentence)
-            if head.name == tail.name or statement in seen or (fact in seen and signals.stated < 0):
+            looped = head.name == tail.name and not self._verbatim
+            if looped or statement in seen or (fact in seen and signals.stated < 0):
                 continue
             seen |= {fact, statement}
             quoted = _quoted(page, head_end, tail_end)

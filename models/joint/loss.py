@@ -11,9 +11,10 @@ _NEVER = -30.0
 
 
 class Objective(nn.Module):
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, loops: bool = False) -> None:
+        """With `loops`, an entity may have a relation with itself."""
         super().__init__()
-        self.network = network
+        self.network, self.loops = network, loops
         # Learns what sparse labels leave out, so that the network need not. It is dropped after training.
         self.omissions = nn.Linear(WIDTH, network.relator.relations)
         nn.init.zeros_(self.omissions.weight)
@@ -30,20 +31,20 @@ class Objective(nn.Module):
         link_loss = binary_cross_entropy_with_logits(links.float(), same.float(), reduction="none")
         link_loss = (link_loss * real * batch["links"][:, :, None]).triu(1).sum()
 
-        # Each mention pair's entity pair. Number 0 pairs an entity with itself, and collects those to ignore.
-        owners = ((entities[:, :, None] * count + entities[:, None]) * (real & ~same)).flatten(1)
+        # Each mention pair's entity pair. Number 0 collects those to ignore.
+        slots, paired = 1 + count * count, real & (~same | self.loops)
+        owners = ((1 + entities[:, :, None] * count + entities[:, None]) * paired).flatten(1)
         gaps = (sentences[:, :, None] - sentences[:, None]).abs().flatten(1)
-        nearest = gaps == torch.zeros_like(gaps).scatter_reduce(1, owners, gaps, "amin", include_self=False).gather(
-            1, owners
-        )
+        least = gaps.new_zeros(size, slots).scatter_reduce(1, owners, gaps, "amin", include_self=False)
+        nearest = gaps == least.gather(1, owners)
         stated = stated.flatten(1, 2).float().masked_fill(~nearest[..., None], _NEVER)
 
         head, tail, relation, fact_status = batch["facts"][..., :4].long().unbind(-1)
         rows = torch.arange(size, device=owners.device)[:, None].expand_as(head)
-        fact_owners = (head * count + tail) * (head != tail)
+        fact_owners = (1 + head * count + tail) * ((head != tail) | (self.loops & (batch["facts"][..., 4] > 0)))
         relation_loss = torch.zeros((), device=owners.device)
         for column, name, logits in ((4, "holds", holds.flatten(1, 2).float()), (5, "stated", stated)):
-            best = torch.full_like(logits, _NEVER).scatter_reduce(
+            best = logits.new_full((size, slots, logits.shape[-1]), _NEVER).scatter_reduce(
                 1, owners[..., None].expand_as(logits), logits, "amax"
             )
             targets = torch.zeros_like(best).index_put((rows, fact_owners, relation), batch["facts"][..., column])

@@ -35,6 +35,8 @@ class JointModel:
     config: dict[str, Any]
     base: dict[str, str] | None
     calibration: Calibration = field(default_factory=Calibration)
+    #: It learnt from data without coreference. See `JointExtractor`.
+    verbatim: bool = False
 
     @classmethod
     def start(cls, base: Base, schema: Schema) -> "JointModel":
@@ -53,15 +55,17 @@ class JointModel:
         network = Network(manifest["encoder"], load_file(path / EMBEDDINGS)["embeddings"], len(folder.schema))
         network.load_state_dict(load_file(path / WEIGHTS))
         tokenizer, calibration = Tokenizer.from_file(str(path / TOKENIZER)), Calibration(**manifest["calibration"])
-        return cls(network.eval(), tokenizer, folder.schema, manifest["encoder"], manifest["base"], calibration)
+        details = manifest["encoder"], manifest["base"], calibration, manifest.get("verbatim", False)
+        return cls(network.eval(), tokenizer, folder.schema, *details)
 
-    def with_schema(self, schema: Schema) -> "JointModel":
-        """Return a copy that scores these relations, and keeps what it has learnt of those it knows."""
+    def with_schema(self, schema: Schema, akin: dict[str, str] | None = None) -> "JointModel":
+        """Return a copy that scores these relations. Each starts as itself, or its `akin`, if this model knows that."""
+        sources = [(akin or {}).get(id, id) for id in schema]
         network = Network(self.config, self.network.embeddings, len(schema))
         weights, fresh, known = self.network.state_dict(), network.state_dict(), list(self.schema)
         for name in (f"relator.{layer}.{part}" for layer in ("holds", "stated") for part in ("weight", "bias")):
             rows = [
-                weights[name][known.index(id)] if id in known else fresh[name][row] for row, id in enumerate(schema)
+                weights[name][known.index(id)] if id in known else fresh[name][row] for row, id in enumerate(sources)
             ]
             weights[name] = torch.stack([row.cpu() for row in rows])
         network.load_state_dict(weights)
@@ -76,7 +80,7 @@ class JointModel:
         return TorchRunner(networks, _BATCH_TOKENS[self.network.embeddings.device.type])
 
     def extractor(self) -> JointExtractor:
-        return JointExtractor(self.runner(), self.windower(), self.schema, self.calibration)
+        return JointExtractor(self.runner(), self.windower(), self.schema, self.calibration, self.verbatim)
 
     def save(self, path: Path) -> ModelFolder:
         path.mkdir(parents=True, exist_ok=True)
@@ -89,7 +93,7 @@ class JointModel:
             (path / EMBEDDINGS).write_bytes(save({"embeddings": network.embeddings.half()}))
             files += [TOKENIZER, EMBEDDINGS]
         details = {"base": self.base, "encoder": self.config, "calibration": self.calibration._asdict()}
-        return write_manifest(path, "joint", self.schema, files, **details)
+        return write_manifest(path, "joint", self.schema, files, **details, verbatim=self.verbatim)
 
 
 def _export_graphs(network: Network, path: Path) -> None:

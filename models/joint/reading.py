@@ -111,14 +111,14 @@ def group_mentions(keys: list[object], anaphor: np.ndarray, links: np.ndarray) -
             continue
         means = totals[:, mention] / sizes
         best = int(means.argmax())
-        certainty = float(means[best] / max(means.sum(), 1.0))
+        certainty = float(means[best] * (1 - np.partition(means, -2)[-2])) if len(keys) > 1 else 0.0
         if certainty > 0.5:
             grouping.entities[mention], grouping.certainty[mention] = best, certainty
     return grouping
 
 
 def find_candidates(
-    scores: Scores, entities: list[int], sentences: list[int], least: float
+    scores: Scores, entities: list[int], sentences: list[int], least: float, loops: bool = False
 ) -> Iterator[list[Candidate]]:
     """Yield each relation between two entities whose logit is above `least`, best statement first.
 
@@ -131,7 +131,7 @@ def find_candidates(
     for index, logit in zip(found.tolist(), scores.holds.ravel()[found].tolist(), strict=True):
         pair, relation = divmod(index, relations)
         head, tail = entities[pair // count], entities[pair % count]
-        if head != tail and head >= 0 and tail >= 0:
+        if (loops or head != tail) and head >= 0 and tail >= 0:
             logits = best.setdefault((head, tail), {})
             if logit > logits.get(relation, least):
                 logits[relation] = logit

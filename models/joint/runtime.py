@@ -29,7 +29,8 @@ def compile_into(bundle: ModelFolder) -> None:
 def load(bundle: ModelFolder, threads: int, gpu: str | None, gpu_batch_tokens: int) -> JointExtractor:
     runner = OnnxRunner(bundle.path, threads) if gpu is None else _gpu_runner(bundle, gpu, gpu_batch_tokens)
     windower = Windower(Tokenizer.from_file(str(bundle.path / TOKENIZER)))
-    return JointExtractor(runner, windower, bundle.schema, Calibration(**bundle.manifest["calibration"]))
+    calibration = Calibration(**bundle.manifest["calibration"])
+    return JointExtractor(runner, windower, bundle.schema, calibration, bundle.manifest.get("verbatim", False))
 
 
 def _gpu_runner(bundle: ModelFolder, gpu: str, batch_tokens: int) -> Runner:

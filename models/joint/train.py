@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits
 
+from ..training.calibration import fit_weights
 from ..training.examples import Example
 from ..training.loop import Schedule, fit
 from ..training.mixture import Source
@@ -15,9 +15,6 @@ from .extractor import JointExtractor
 from .loss import Objective
 from .model import JointModel
 from .targets import Batches
-
-#: With fewer right or wrong facts than this, a fit would be noise.
-_LEAST_FACTS = 30
 
 
 def train(
@@ -31,7 +28,7 @@ def train(
     torch.manual_seed(schedule.seed)
     model.calibration = Calibration()
     fit(
-        Objective(model.network),
+        Objective(model.network, model.verbatim),
         model.network.encoder.body,
         lambda seed: Batches(sources, model.windower(), model.schema, schedule.batch_tokens, seed),
         schedule,
@@ -47,19 +44,4 @@ def calibrate(extractor: JointExtractor, examples: Sequence[Example]) -> Calibra
         signals = {id(evidence): each for evidence, each in found}
         graded = grade(example, [evidence for evidence, _ in found])
         rows += [(*features(signals[id(fact.evidence)]), 1.0, float(fact.right)) for fact in graded]
-    right = sum(row[-1] for row in rows)
-    if min(right, len(rows) - right) < _LEAST_FACTS:
-        return Calibration()
-    table, prior = torch.tensor(rows), torch.tensor(Calibration()[:4])
-    weights = prior.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
-
-    def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        total = binary_cross_entropy_with_logits(table[:, :-1] @ weights, table[:, -1], reduction="sum")
-        total = total + (weights - prior).square().sum()
-        total.backward()
-        return total
-
-    optimizer.step(loss)
-    return Calibration(*(round(weight, 3) for weight in weights.tolist()))
+    return Calibration(*fit_weights(rows, Calibration()[:4]))

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 from ...conf.schema import Schema
 from ..records import Status
@@ -44,6 +44,11 @@ class Example:
     #: Its facts were labelled by a habit that leaves many true ones out.
     sparse: bool = False
     title: str = ""
+    #: Each entity's names as the data gives them, including those that overlap another or are not in the text.
+    listed: tuple[tuple[str, ...], ...] = ()
+    #: Where only entities 0 and 1 are labelled: their ids, and the record that they came in.
+    pair: tuple[str, str] | None = None
+    record: dict[str, Any] | None = field(default=None, compare=False, repr=False)
 
     def names(self) -> dict[int, list[str]]:
         """Return each entity's names."""
@@ -52,6 +57,10 @@ class Example:
             if not mention.anaphor:
                 names.setdefault(mention.entity, []).append(self.text[mention.start : mention.end])
         return names
+
+    def all_names(self) -> dict[int, list[str]]:
+        """Return each entity's names, whether or not they are mentions."""
+        return self.names() | {entity: list(names) for entity, names in enumerate(self.listed)}
 
     def crop(self, start: int, end: int) -> "Example":
         """Return a part of the text, with the entities that are named in it and the facts between them."""

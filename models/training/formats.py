@@ -1,13 +1,15 @@
 """The record formats that `train` and `evaluate` read."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
 from ...conf.errors import UsageError
 from ...conf.schema import TYPES
+from ..bag.formats import from_bag, from_passage
 from ..records import STATUSES
-from .examples import Example, Fact, Mention, longest_first, occurrences, without_overlaps
+from .examples import Example, Fact, Layer, Mention, longest_first, occurrences, without_overlaps
 from .tokens import Detokenized
 
 Record = dict[str, Any]
@@ -39,33 +41,100 @@ _KNOWLEDGENET = {
 }
 PRONOUNS = frozenset("he him his himself she her hers herself it its itself they them their".split())
 _NOT_NAMES = PRONOUNS | set("i me my myself we us our you your who whom whose which that where there this".split())
+_NO_RELATION = frozenset({"", "na", "none", "no_relation", "other"})
+_DIRECTED = re.compile(r"(.+)\(e([12]), ?e[12]\)")
+_SEMEVAL = re.compile(r'^\d+\t"(.*)"[ \t]*\r?\n(.*)', re.MULTILINE)
+_MARKER = re.compile(r"</?e[12]>")
 
 
 def from_native(record: Record) -> Example:
     """`text` and `facts` by name, with optional `entities` that give further names and a type."""
-    text, numbers = record["text"], dict[str, int]()
-    entities = [([*entity["names"]], entity.get("type")) for entity in record.get("entities") or ()]
+    text, numbers = _text(record["text"], "text"), dict[str, int]()
+    entities = [
+        ([_text(name, "a name") for name in _list(entity["names"], "names")], entity.get("type"))
+        for entity in _list(record.get("entities"), "entities", dict)
+    ]
     for number, (names, kind) in enumerate(entities):
         numbers |= dict.fromkeys(names, number)
         if kind not in (None, *TYPES):
             raise ValueError(f"the type {kind!r} is not one of {', '.join(TYPES)}")
     facts = []
-    for fact in record["facts"]:
-        for name in (fact["head"], fact["tail"]):
+    for fact in _list(record["facts"], "facts", dict):
+        head, relation, tail = (_text(fact[field], field).strip() for field in ("head", "relation", "tail"))
+        for name in (head, tail):
             if name not in numbers:
                 numbers[name] = len(entities)
                 entities.append(([name], None))
         if (status := fact.get("status") or "asserted") not in STATUSES:
             raise ValueError(f"the status {status!r} is not one of {', '.join(STATUSES)}")
-        facts.append(Fact(numbers[fact["head"]], str(fact["relation"]), numbers[fact["tail"]], status))
+        facts.append(Fact(numbers[head], relation, numbers[tail], status))
     mentions = [
         Mention(*span, number, (kind,) if kind else ())
         for number, (names, kind) in enumerate(entities)
         for name in names
         for span in occurrences(name, text)
     ]
-    complete = frozenset({"names", "links", "holds", "stated"})
-    return Example(text, without_overlaps(longest_first(mentions)), tuple(facts), complete)  # type: ignore[arg-type]
+    kept, listed = without_overlaps(longest_first(mentions)), tuple(tuple(names) for names, _ in entities)
+    return Example(text, kept, tuple(dict.fromkeys(facts)), frozenset({"links", "holds", "stated"}), listed=listed)
+
+
+def from_casrel(record: Record) -> Example:
+    triples = _list(record["triple_list"], "triple_list", list)
+    facts = [{"head": head, "relation": relation, "tail": tail} for head, relation, tail in triples]
+    return from_native({"text": record["text"], "facts": facts})
+
+
+def from_opennre(record: Record) -> Example:
+    """One labelled pair. `pos` counts tokens beside `token`, and characters beside `text`."""
+    ends = record["h"], record["t"]
+    if "text" in record:
+        text, spans = _text(record["text"], "text"), [tuple(end["pos"]) for end in ends]
+    else:
+        words = Detokenized(record["token"])
+        text, spans = words.text, [words.span(*end["pos"]) for end in ends]
+    mentions = []
+    for entity, (end, (start, stop)) in enumerate(zip(ends, spans, strict=True)):
+        if not 0 <= start < stop <= len(text):
+            raise ValueError(f"the position {end['pos']} is not in the text")
+        kind = end.get("type")
+        mentions.append(Mention(start, stop, entity, (kind,) if kind in TYPES else _DOCRED_TYPES.get(kind, ())))
+    facts = []
+    for label in record["relation"] if isinstance(record["relation"], list) else [record["relation"]]:
+        if directed := _DIRECTED.fullmatch(label):
+            head = int(directed[2]) - 1
+            facts.append(Fact(head, directed[1], 1 - head))
+        elif label.casefold() not in _NO_RELATION:
+            facts.append(Fact(0, label, 1))
+    names = [text[start:stop] for start, stop in spans]
+    first, second = (str(end.get("id") or end.get("name") or name) for end, name in zip(ends, names, strict=True))
+    complete: frozenset[Layer] = frozenset({"links", "holds", "stated"})
+    listed = tuple((name,) for name in names)
+    kept = without_overlaps(longest_first(mentions))
+    return Example(text, kept, tuple(facts), complete, listed=listed, pair=(first, second), record=record)
+
+
+def semeval_records(text: str) -> Iterator[Record]:
+    """Yield the sentences of a SemEval-2010 Task 8 file as OpenNRE records."""
+    for marked, label in _SEMEVAL.findall(text):
+        places = {marker[0]: len(_MARKER.sub("", marked[: marker.start()])) for marker in _MARKER.finditer(marked)}
+        ends = {
+            end: {"pos": [places.get(f"<{tag}>", 0), places.get(f"</{tag}>", 0)]}
+            for end, tag in (("h", "e1"), ("t", "e2"))
+        }
+        yield {"text": _MARKER.sub("", marked), **ends, "relation": label.strip()}
+
+
+def _text(value: Any, what: str) -> str:
+    """A year or a count may have been saved as a number."""
+    if type(value) not in (str, int, float) or not str(value).strip():
+        raise ValueError(f"{what} is {value!r:.60}; give text")
+    return str(value)
+
+
+def _list(value: Any, what: str, kind: type = object) -> list:
+    if value is not None and not (isinstance(value, list) and all(isinstance(item, kind) for item in value)):
+        raise ValueError(f"{what} is {value!r:.60}; give a list{' of objects' if kind is dict else ''}")
+    return value or []
 
 
 def from_docred(record: Record) -> Example:
@@ -106,6 +175,10 @@ _FORMATS: dict[str, Callable[[Record], Example]] = {
     "vertexSet": from_docred,
     "annotated_for": from_knowledgenet,
     "facts": from_native,
+    "triple_list": from_casrel,
+    "h": from_opennre,
+    "known_facts": from_passage,
+    "sentences": from_bag,
 }
 
 

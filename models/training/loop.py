@@ -25,6 +25,8 @@ class Schedule:
     seed: int = 0
     #: How many times to validate and save a checkpoint.
     checks: int = 10
+    #: Adam as it comes: one constant rate for every layer, and no weight decay.
+    plain: bool = False
 
 
 def fit(
@@ -50,6 +52,9 @@ def fit(
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (0.05 * schedule.steps), 1 - step / schedule.steps)
     )
+    if schedule.plain:
+        optimizer = torch.optim.AdamW(objective.parameters(), schedule.learning_rate, weight_decay=0, fused=True)
+        rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda _: 1)
     parts: dict = {"objective": objective, "optimizer": optimizer, "rates": rates}
     state: dict = {"step": 0, "score": float("-inf"), "best": None}
     if checkpoint and checkpoint.exists():
@@ -59,7 +64,7 @@ def fit(
         log.info("Resuming at step %d of %d.", state["step"], schedule.steps)
 
     first, started, losses = state["step"], time.monotonic(), []
-    workers = min(3, os.cpu_count() or 1) if device.type == "cuda" else 0
+    workers = min(6, os.cpu_count() or 1) if device.type == "cuda" else 0
     loader = DataLoader(batches(schedule.seed + first), None, num_workers=workers, pin_memory=bool(workers))
     half = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     for step, batch in zip(range(first + 1, schedule.steps + 1), loader, strict=False):

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate, product
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 from ..records import Document, Evidence, Extractor
@@ -19,6 +19,8 @@ class Graded(NamedTuple):
     evidence: Evidence
     relation: str
     right: bool
+    #: Its head, relation and tail. An end is the number of one of the example's entities, or else a folded name.
+    fact: tuple = ()
 
 
 @dataclass
@@ -26,26 +28,47 @@ class Results:
     found: list[Graded] = field(default_factory=list)
     #: How many true facts each relation has.
     expected: Counter[str] = field(default_factory=Counter)
+    #: `found` again, for each example, where facts belong to single examples.
+    by_example: list[list[Graded]] = field(default_factory=list)
 
     def at(self, threshold: float, relation: str | None = None) -> dict[str, float]:
         """Return precision, recall and F1 in percent, with the numbers of facts found and expected."""
         kept = [f.right for f in self.found if f.evidence.confidence >= threshold and relation in (None, f.relation)]
         expected = self.expected[relation] if relation else self.expected.total()
-        right, found = sum(kept), len(kept)
-        rates = {"precision": (right, found), "recall": (right, expected), "f1": (2 * right, found + expected)}
-        figures = {name: round(100 * part / max(whole, 1), 1) for name, (part, whole) in rates.items()}
-        return figures | {"found": found, "expected": expected}
+        return rates(sum(kept), len(kept), expected)
 
     def best_f1(self) -> tuple[float, float]:
         """Return the best F1 at any threshold, and that threshold."""
-        ranked = sorted(self.found, key=lambda graded: -graded.evidence.confidence)
         total = self.expected.total()
+        f1 = ((round(200 * right / (kept + total), 1), threshold) for threshold, (right, kept) in self._cuts().items())
+        return max(f1, default=(0.0, 1.0))
+
+    def macro_f1(self, threshold: float) -> float:
+        """Return the mean F1 of the relations that have true facts, in percent."""
+        return round(sum(self.at(threshold, each)["f1"] for each in self.expected) / max(len(self.expected), 1), 1)
+
+    def curve(self) -> list[tuple[float, float]]:
+        """Return recall and precision, from 0 to 1, as the threshold falls."""
+        total = max(self.expected.total(), 1)
+        return [(right / total, right / kept) for right, kept in self._cuts().values()]
+
+    def area(self) -> float:
+        """Return the area under the curve, from 0 to 1."""
+        steps = pairwise([(0.0, 1.0), *self.curve()])
+        return sum((recall - before) * precision for (before, _), (recall, precision) in steps)
+
+    def precision_at(self, recall: float) -> float:
+        """Return the precision where recall first reaches this, or 0 if it never does. Both run from 0 to 1."""
+        return next((precision for reached, precision in self.curve() if reached >= recall), 0.0)
+
+    def _cuts(self) -> dict[float, tuple[int, int]]:
+        """Return, for each threshold from the highest down, how many facts are right and how many are kept."""
+        ranked = sorted(self.found, key=lambda graded: -graded.evidence.confidence)
         # Facts of equal confidence are kept or dropped together, so the last of them sets the figure.
-        f1 = {
-            graded.evidence.confidence: 200 * right / (kept + total)
+        return {
+            graded.evidence.confidence: (right, kept)
             for kept, (graded, right) in enumerate(zip(ranked, accumulate(g.right for g in ranked), strict=True), 1)
         }
-        return max(((round(value, 1), threshold) for threshold, value in f1.items()), default=(0.0, 1.0))
 
     def calibration_error(self) -> float:
         """Return the mean gap between confidence and precision, over ten bands of confidence."""
@@ -53,6 +76,18 @@ class Results:
         for graded in self.found:
             gaps[min(int(graded.evidence.confidence * 10), 9)] += graded.evidence.confidence - graded.right
         return round(sum(map(abs, gaps)) / max(len(self.found), 1), 3)
+
+
+def rates(right: int, found: int, expected: int) -> dict[str, float]:
+    ratios = {"precision": (right, found), "recall": (right, expected), "f1": (2 * right, found + expected)}
+    figures = {name: round(100 * part / max(whole, 1), 1) for name, (part, whole) in ratios.items()}
+    return figures | {"found": found, "expected": expected}
+
+
+def restricted(examples: Sequence[Example], relations: Iterable[str]) -> list[Example]:
+    """Say of the examples that they label only these relations, unless they name their own."""
+    relations = tuple(relations)
+    return [example if example.relations is not None else replace(example, relations=relations) for example in examples]
 
 
 def documents_of(examples: Sequence[Example]) -> list[Document]:
@@ -63,33 +98,35 @@ def evaluate(extractor: Extractor, examples: Sequence[Example], floor: float = 0
     """Run the extractor on the examples' plain text, and grade what it asserts."""
     results = Results()
     for example, evidence in zip(examples, extractor.extract(documents_of(examples), floor), strict=True):
-        results.found += grade(example, evidence)
-        results.expected.update(relation for _, relation, _ in _true_facts(example))
+        results.by_example.append(grade(example, evidence))
+        results.found += results.by_example[-1]
+        results.expected.update(relation for _, relation, _ in true_facts(example))
     return results
 
 
 def grade(example: Example, evidence: Sequence[Evidence]) -> list[Graded]:
     """A fact is right when its ends are names of a true fact's entities, ignoring case, spaces and punctuation."""
     entities: dict[str, list[object]] = {}
-    for entity, names in example.names().items():
+    for entity, names in example.all_names().items():
         for name in names:
-            entities.setdefault(_fold(name), []).append(entity)
-    true = _true_facts(example)
+            entities.setdefault(fold(name), []).append(entity)
+    true = true_facts(example)
     groups = example.relations and {relation: group for group in example.relations for relation in group.split("|")}
     best: dict[tuple, Graded] = {}
     for record in sorted(evidence, key=lambda record: record.confidence):
         relation = record.relation if example.relations is None else groups and groups.get(record.relation)
         if relation and record.status == "asserted":
-            heads, tails = (entities.get(name, [name]) for name in map(_fold, (record.head, record.tail)))
+            heads, tails = (entities.get(name, [name]) for name in map(fold, (record.head, record.tail)))
             readings = list(product(heads, [relation], tails))
             fact = next((reading for reading in readings if reading in true), readings[0])
-            best[fact] = Graded(record, relation, fact in true)
+            if not example.pair or {fact[0], fact[2]} == {0, 1}:
+                best[fact] = Graded(record, relation, fact in true, fact)
     return list(best.values())
 
 
-def _true_facts(example: Example) -> set[tuple[int, str, int]]:
+def true_facts(example: Example) -> set[tuple[int, str, int]]:
     return {(fact.head, fact.relation, fact.tail) for fact in example.facts if fact.status == "asserted"}
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
     return _NOT_WORD.sub("", name.casefold())

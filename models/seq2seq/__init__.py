@@ -1,0 +1,1 @@
+"""The extractor that translates a passage into short sentences that state its facts."""
