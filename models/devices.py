@@ -6,6 +6,9 @@ import torch
 
 from ..conf.errors import UsageError
 
+# cuDNN plans its attention anew for each shape of batch, and nearly every batch here has its own.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")

@@ -89,5 +89,14 @@ def _batches(documents: Iterable[Document], characters: int) -> Iterator[list[Do
 def _prediction(document: Document, result: list[Evidence] | str, threshold: float) -> Prediction:
     if isinstance(result, str):
         return Prediction(document, [], result)
-    records = [{"document": document.id, **each._asdict()} for each in result if each.confidence >= threshold]
-    return Prediction(document, records, None)
+    return Prediction(document, [_record(document, each) for each in result if each.confidence >= threshold], None)
+
+
+def _record(document: Document, evidence: Evidence) -> dict[str, Any]:
+    spans = {"head_span": list(evidence.head_span), "tail_span": list(evidence.tail_span)}
+    return {
+        "document": document.id,
+        **evidence._asdict(),
+        **spans,
+        "sentence_spans": [*map(list, evidence.sentence_spans)],
+    }

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from torch.nn import Dropout
+
 from ...conf.schema import wikidata_schema
 from ..base import DEFAULT_BASE, find_base
 from ..records import Document
@@ -16,6 +18,7 @@ from ..training.examples import Example
 from ..training.loop import Schedule
 from ..training.markup import written_examples
 from ..training.mixture import Source
+from ..training.verdicts import corrected
 from ..windows import Windower
 from .extractor import page_of
 from .model import JointModel
@@ -37,17 +40,19 @@ FIRST_ROUND: Stage = (
 )
 SECOND_ROUND: Stage = (
     (
-        Schedule(2200, 4096, 8e-5),
+        Schedule(2000, 4096, 1e-4),
         {"docred": 7, "entities": 2, "re-docred": 2, "written": 3, "gum": 0.5, "few-nerd": 1, "fewrel": 3, "web": 1.5},
     ),
     (Schedule(250, 4096, 3e-5), {"re-docred": 10, "written": 4, "docred": 3, "web": 2, "fewrel": 1}),
 )
-_DISTILLED = {"docred": 4, "entities": 1.5, "gum": 0.3, "few-nerd": 1.5, "fewrel": 1.5, "web": 0.7, "news": 0.7}
+_OPENINGS = {"docred": 20, "entities": 5, "openings": 15}
+_SENTENCES = {"written": 10, "fewrel": 6, "web": 3.5, "few-nerd": 3, "gum": 0.8}
 STUDENT: Stage = (
-    (Schedule(14000, 8192, 4e-4), _DISTILLED | {"openings": 6, "articles": 4, "re-docred": 0.7, "written": 1.8}),
+    (Schedule(9000, 1024, 2.5e-4), _OPENINGS | _SENTENCES | {"judged": 8, "re-docred": 5, "articles": 4, "news": 1}),
+    (Schedule(1300, 1024, 6e-5), {"judged": 6, "written": 2.5, "re-docred": 3, "web": 0.7, "fewrel": 0.5, "unjudged": 5}),
 )
 #: The chances that an example of a set has its names swapped, and that a short one is joined to another.
-_AUGMENTATION = {"written": (0.8, 0.3), "web": (0.4, 0.1), "fewrel": (0.3, 0.3), "news": (0.5, 0.0)}
+_AUGMENTATION = {"written": (0.8, 0.3), "web": (0.4, 0.1), "fewrel": (0.3, 0.3), "judged": (0.5, 0.0)}
 _OTHERWISE = (0.3, 0.0)
 
 
@@ -95,6 +100,11 @@ def trained(base: str, stage: Stage, sets: Sets, seed: int, work: Path) -> Joint
     """Train a model from `base`, going on from the checkpoints in `work`."""
     work.mkdir(parents=True, exist_ok=True)
     model = JointModel.start(find_base(base), wikidata_schema())
+    if stage is STUDENT:
+        # It reads most of its text once, so dropout would only slow it down.
+        for layer in model.network.modules():
+            if isinstance(layer, Dropout):
+                layer.p = 0.0
     for phase, (schedule, shares) in enumerate(stage):
         sources = [Source(sets[name], share, *_AUGMENTATION.get(name, _OTHERWISE)) for name, share in shares.items()]
         schedule = replace(schedule, seed=1_000_000 * seed + 100_000 * phase, checks=4)
@@ -113,6 +123,17 @@ def filled(teachers: Sequence[JointModel], sets: Sets) -> Sets:
     }
 
 
+def with_verdicts(sets: Sets) -> tuple[Sets, list[Example]]:
+    """Add the sets "judged" and "unjudged", and return the judged passages that are kept back for tuning."""
+    judged = list(corrected(example for name in CORPORA.values() for example in sets[name]))
+    texts = {example.text for example in judged}
+    sets = {name: [each for each in examples if each.text not in texts] for name, examples in sets.items()}
+    # The teachers take too many guesses for statements, so the last phase does not learn that from them.
+    unjudged = [replace(each, complete=each.complete - {"stated"}) for name in _OPENINGS for each in sets[name]]
+    added = {"judged": [each for each in judged if not _one_in(7, each.text)], "unjudged": unjudged}
+    return sets | added, [each for each in judged if _one_in(7, each.text)]
+
+
 def default_model(training: Path, corpora: dict[str, Iterable[Document]], work: Path) -> tuple[JointModel, Sets]:
     """Return the default model before calibration, and the tuning sets. `corpora` has the keys of `CORPORA`."""
     sets, tuning = labelled_sets(training)
@@ -126,6 +147,7 @@ def default_model(training: Path, corpora: dict[str, Iterable[Document]], work: 
     unlabelled = {CORPORA[name]: list(passages(documents, windower)) for name, documents in corpora.items()}
     first = taught("first-round", FIRST_ROUND, sets, sets)
     second = taught("second-round", SECOND_ROUND, first, sets | unlabelled)
+    second, tuning["judged"] = with_verdicts(second)
     return trained(DEFAULT_BASE, STUDENT, second, 0, work / "student"), tuning
 
 

@@ -94,6 +94,13 @@ class Batches(IterableDataset):
         examples = mix(self.sources, self.swapper, random)
         while True:
             pool = [to_arrays(example, self.windower, self.relations) for example in islice(examples, self.tokens // 8)]
-            groups = list(by_budget([len(arrays["ids"]) for arrays in pool], self.tokens))
+            # Batches are alike in length and then in mentions, since padded pairs cost as much as padded tokens.
+            pool.sort(key=lambda arrays: len(arrays["spans"]))
+            groups = list(by_budget([_rounded_up(len(arrays["ids"])) for arrays in pool], self.tokens))
             for group in random.sample(groups, len(groups)):
                 yield {name: padded([pool[index][name] for index in group], _FILLS.get(name, 0)) for name in pool[0]}
+
+
+def _rounded_up(tokens: int) -> int:
+    step = 8 if tokens < 128 else 32
+    return -(-tokens // step) * step

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from ..devices import best_device
 from ..training.calibration import fit_weights
 from ..training.examples import Example
 from ..training.loop import Schedule, fit
@@ -27,6 +28,9 @@ def train(
     """Train `model` in place, keeping the weights with the best F1 on `validation`, or else the last."""
     torch.manual_seed(schedule.seed)
     model.calibration = Calibration()
+    if best_device().type == "cpu":
+        # The fused kernel's backward pass is a quarter slower there.
+        model.network.encoder.body.set_attn_implementation("eager")
     fit(
         Objective(model.network, model.verbatim),
         model.network.encoder.body,

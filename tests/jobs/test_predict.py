@@ -1,0 +1,65 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from factmill.conf.settings import load_settings
+from factmill.jobs.predict import main
+from factmill.models.folder import find_model
+from factmill.models.records import Document
+from factmill.udfs.extraction import extract_documents
+from factmill.udfs.prediction import predict
+
+TEXT = "Łucja Wrona was born in Gdańsk."
+RECORD = {
+    "document": "d1",
+    "sentence": TEXT,
+    "sentence_spans": [[0, 31]],
+    "relation": "P19",
+    "head": "Łucja Wrona",
+    "head_type": "Person",
+    "head_mention": "Łucja Wrona",
+    "head_span": [0, 11],
+    "tail": "Gdańsk",
+    "tail_type": "Place",
+    "tail_mention": "Gdańsk",
+    "tail_span": [24, 30],
+    "confidence": pytest.approx(0.9, abs=0.1),
+    "status": "asserted",
+}
+
+
+def test_it_reads_standard_input_without_spark_or_pytorch():
+    script = "import sys; from factmill.jobs.cli import main; main(['predict', '-']); assert not {'torch', 'pyspark'} & {*sys.modules}"
+    line = json.dumps({"id": "d1", "text": TEXT}).encode()
+    done = subprocess.run([sys.executable, "-c", script], input=line, capture_output=True, check=True)
+    assert [json.loads(line) for line in done.stdout.splitlines()] == [RECORD]
+
+
+def test_the_python_call_gives_the_same_records_in_order():
+    assert predict([Document("d1", TEXT)]) == [RECORD]
+    assert [record["document"] for record in predict([TEXT + " " * 3000] * 9)] == list("012345678")
+
+
+def test_a_broken_line_is_reported_and_the_rest_are_read(tmp_path, capfd):
+    path = tmp_path / "dump.jsonl"
+    path.write_text(
+        json.dumps({"id": "d0", "text": "It rained."}) + "\n{oops\n" + json.dumps({"id": "d1", "text": TEXT})
+    )
+    assert main([str(path)]) == 0
+    out, err = capfd.readouterr()
+    assert (json.loads(out), err.count("\n"), "line 2" in err) == (RECORD, 1, True)
+
+
+@pytest.mark.parametrize("arguments", [["absent.txt"], [__file__, "--model", "./absent"], ["-", "--set", "graph.x=1"]])
+def test_a_mistake_gets_one_line(arguments, capfd):
+    assert main(arguments) == 2
+    assert capfd.readouterr().err.count("\n") == 1
+
+
+def test_a_document_that_fails_the_model_costs_no_other():
+    documents = [Document("a", "lone \ud800 surrogate"), Document("b", TEXT)]
+    failed, fine = extract_documents(find_model().bundle(), documents, load_settings().model, 1, None)
+    assert failed.startswith("the model failed: ")
+    assert "P19" in {evidence.relation for evidence in fine}

@@ -1,0 +1,51 @@
+from types import SimpleNamespace
+
+import numpy as np
+
+from factmill.conf.schema import TYPES
+from factmill.conf.settings import load_settings
+from factmill.models.joint.confidence import Calibration, Signals
+from factmill.models.joint.entities import EntityTable
+from factmill.models.joint.labels import BEGIN_ANAPHOR, BEGIN_NAME, IN_NAME, OUTSIDE, TAGS
+from factmill.models.joint.reading import find_mentions, group_mentions
+
+
+def test_mentions_are_whole_words_within_one_sentence():
+    tags = [OUTSIDE, BEGIN_NAME, OUTSIDE, IN_NAME, BEGIN_NAME, IN_NAME, BEGIN_ANAPHOR, IN_NAME]
+    window = SimpleNamespace(begins_word=np.array([1, 1, 0, 1, 1, 1, 1, 1]) > 0, sentences=np.array([0] * 5 + [1] * 3))
+    found = find_mentions(window, 9.0 * np.eye(TAGS)[tags])
+    assert list(zip(found.first, found.last, found.anaphor, strict=True)) == [
+        (1, 3, 0),
+        (4, 4, 0),
+        (5, 5, 0),
+        (6, 6, 1),
+    ]
+
+
+def test_an_anaphor_that_fits_two_entities_or_none_gets_neither():
+    links = np.full((6, 6), -9.0, np.float32)
+    for one, other in [(0, 2), (0, 3), (2, 3), (0, 4), (2, 4), (1, 4)]:
+        links[one, other] = links[other, one] = 9.0
+    grouping = group_mentions(["Ada Quill", "Eve Tern", "Quill", 3, 4, 5], np.arange(6) > 2, links)
+    assert grouping.entities == [0, 1, 0, 0, -1, -1]
+
+
+def resolved(*groups):
+    table = EntityTable()
+    for kind, *names in groups:
+        table.add(names, np.eye(len(TYPES))[TYPES.index(kind)])
+    return [entity.name for entity in table.resolve()]
+
+
+def test_a_short_name_takes_the_one_fuller_name_that_fits():
+    assert resolved(("Person", "Quill"), ("Person", "Ada Quill")) == ["Ada Quill"] * 2
+    assert resolved(("Organization", "Blue Fen Trust", "BFT"), ("Organization", "BFT")) == ["Blue Fen Trust"] * 2
+    assert resolved(("Person", "Quill"), ("Person", "Ada Quill"), ("Person", "Bo Quill"))[0] == "Quill"
+    assert resolved(("Place", "York"), ("Person", "Ada York"), ("Place", "New York"))[0] == "York"
+
+
+def test_a_guess_never_reaches_the_default_threshold():
+    threshold = load_settings().graph.min_confidence
+    confidence = Calibration().confidence
+    assert 0.7 < confidence(Signals(3, -5, 0, 1)) < confidence(Signals(30, -5, 0, 1)) < threshold
+    assert confidence(Signals(30, 30, 0, resolved=0.6)) < threshold < confidence(Signals(4, 4, 0, 1))
