@@ -13,12 +13,14 @@ from factmill.conf.errors import UsageError
 from factmill.conf.text import read_text
 from factmill.jobs.command import Parser, command, print_json, print_table, printable, read_settings
 from factmill.models.folder import ARCHITECTURES
+from factmill.models.records import Document
 from factmill.models.training.checks import check_names, check_split, count_relations
 from factmill.models.training.job import Job
 from factmill.models.training.schemas import parse_descriptions, schema_of
-from factmill.models.training.session import data_summary, train_model
+from factmill.models.training.session import data_summary, require_torch, train_model
 from factmill.models.training.split import split
 from factmill.udfs.labelled import data_path, find_part, read_part
+from factmill.udfs.readers import read_inputs
 
 _THESIS = {"arch": "seq2seq", "base": "FacebookAI/roberta-base", "learning_rate": 5e-5}
 #: The defaults that each preset gives to the arguments.
@@ -31,14 +33,17 @@ PRESETS = {
 @command
 def main(argv: Sequence[str]) -> None:
     arguments = parse(argv)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("factmill").setLevel(logging.INFO)
+    if arguments.recipe:
+        _rebuild_default(arguments)
+        return
     job, warnings = read_job(arguments)
     for warning in warnings:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
     if arguments.check:
         summary = data_summary(job, warnings)
     else:
-        logging.basicConfig(format="%(message)s")
-        logging.getLogger("factmill").setLevel(logging.INFO)
         typed = shlex.join(["factmill", "train", *argv])
         summary = train_model(arguments.arch, job, warnings, typed, arguments.overwrite)
     if arguments.json:
@@ -62,6 +67,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("--learning-rate", type=_positive(float), metavar="X", help="the peak rate of the pretrained layers")
     add("--seed", type=int, default=0, metavar="N", help="the seed of the starting weights and the order of examples")
     add("--preset", choices=PRESETS, help="the thesis's seq2seq settings")
+    add("--recipe", choices=["default"], help="rebuild the default model from the public data sets in --data")
     add("--check", action="store_true", help="check the data, and train nothing")
     add("--overwrite", action="store_true", help="replace the model or the interrupted run in --out")
     add("--json", action="store_true", help="print JSON in place of text")
@@ -74,7 +80,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         arguments = parser.parse_args(argv)
         if arguments.arch != "seq2seq":
             parser.error(f"the preset {arguments.preset} is for --arch seq2seq")
-    if not (arguments.out or arguments.check):
+    if not (arguments.out or (arguments.check and not arguments.recipe)):
         parser.error("the following arguments are required: --out")
     return arguments
 
@@ -99,6 +105,25 @@ def read_job(arguments: argparse.Namespace) -> tuple[Job, list[str]]:
     }
     job = Job(examples, validation, schema, arguments.out, settings=settings, plain=bool(arguments.preset), **options)
     return job, warnings + check_split(examples, validation, descriptions)
+
+
+def _rebuild_default(arguments: argparse.Namespace) -> None:
+    if not (arguments.data / "training").is_dir():
+        raise UsageError(f"{arguments.data} has no folder `training`. The default model's card lists what it needs.")
+    require_torch("Training")
+    from factmill.models.joint import recipe
+
+    settings = read_settings(arguments).read
+    corpora = {
+        name: (
+            Document(row.id or "", row.text or "", row.title)
+            for row in read_inputs([str(arguments.data / "corpora" / name)], settings)
+            if row.outcome == "document"
+        )
+        for name in recipe.CORPORA
+    }
+    recipe.rebuild(arguments.data / "training", corpora, arguments.out)
+    print(f"The model is in {arguments.out}.")
 
 
 def _rows(summary: dict[str, Any]) -> list[list[str]]:

@@ -71,4 +71,6 @@ def open_session(path: Path, threads: int) -> "onnxruntime.InferenceSession":
     options.log_severity_level = 3
     # A pattern is kept per input shape, and nearly every window has its own.
     options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    # That fused kernel is several times slower than the two that it replaces.
+    slower = ["SkipLayerNormFusion"]
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=slower)

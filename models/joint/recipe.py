@@ -3,15 +3,20 @@
 import gzip
 import logging
 import pickle
+import shutil
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
+from tokenizers import Tokenizer
 from torch.nn import Dropout
 
+from ...conf.errors import UsageError
 from ...conf.schema import wikidata_schema
-from ..base import DEFAULT_BASE, find_base
+from ..base import DEFAULT_BASE, TOKENIZER, find_base
+from ..folder import ModelFolder
 from ..records import Document
 from ..training import public_sets
 from ..training.examples import Example
@@ -20,10 +25,11 @@ from ..training.markup import written_examples
 from ..training.mixture import Source
 from ..training.verdicts import corrected
 from ..windows import Windower
-from .extractor import page_of
+from .confidence import Calibration
+from .extractor import JointExtractor, page_of
 from .model import JointModel
 from .teach import fill_labels
-from .train import train
+from .train import calibrate, train
 
 log = logging.getLogger("factmill")
 Sets = dict[str, list[Example]]
@@ -49,8 +55,13 @@ _OPENINGS = {"docred": 20, "entities": 5, "openings": 15}
 _SENTENCES = {"written": 10, "fewrel": 6, "web": 3.5, "few-nerd": 3, "gum": 0.8}
 STUDENT: Stage = (
     (Schedule(9000, 1024, 2.5e-4), _OPENINGS | _SENTENCES | {"judged": 8, "re-docred": 5, "articles": 4, "news": 1}),
-    (Schedule(1300, 1024, 6e-5), {"judged": 6, "written": 2.5, "re-docred": 3, "web": 0.7, "fewrel": 0.5, "unjudged": 5}),
+    (
+        Schedule(1300, 1024, 6e-5),
+        {"judged": 6, "written": 2.5, "re-docred": 3, "web": 0.7, "fewrel": 0.5, "unjudged": 5},
+    ),
 )
+#: Chosen on the judged passages that are kept back, where it trades facts found against facts that are stated.
+STATED_BIAS = 0.0
 #: The chances that an example of a set has its names swapped, and that a short one is joined to another.
 _AUGMENTATION = {"written": (0.8, 0.3), "web": (0.4, 0.1), "fewrel": (0.3, 0.3), "judged": (0.5, 0.0)}
 _OTHERWISE = (0.3, 0.0)
@@ -134,21 +145,32 @@ def with_verdicts(sets: Sets) -> tuple[Sets, list[Example]]:
     return sets | added, [each for each in judged if _one_in(7, each.text)]
 
 
-def default_model(training: Path, corpora: dict[str, Iterable[Document]], work: Path) -> tuple[JointModel, Sets]:
-    """Return the default model before calibration, and the tuning sets. `corpora` has the keys of `CORPORA`."""
+def finish(model: JointModel, tuning: Sets, out: Path) -> ModelFolder:
+    """Save the student, calibrated as it will run: in int8."""
+    model.calibration = Calibration()
+    extractor = cast(JointExtractor, model.save(out).load(threads=1))
+    model.calibration = calibrate(extractor, tuning["re-docred"])._replace(stated_bias=STATED_BIAS)
+    return model.save(out)
+
+
+def rebuild(training: Path, corpora: Mapping[str, Iterable[Document]], out: Path) -> ModelFolder:
+    """Make the default model in `out`, going on from where an earlier try stopped. `corpora` has `CORPORA`'s keys."""
+    work = out / ".recipe"
+    if not work.is_dir() and any(out.glob("*")):
+        raise UsageError(f"{out} is not empty. Give a new or empty folder as --out.")
     sets, tuning = labelled_sets(training)
 
     def taught(name: str, stage: Stage, learn: Sets, label: Sets) -> Sets:
-        folders = [work / f"{name}-{seed}" for seed in range(TEACHERS)]
-        teachers = (trained(TEACHER, stage, learn, seed, folder) for seed, folder in enumerate(folders))
+        teachers = (trained(TEACHER, stage, learn, seed, work / f"{name}-{seed}") for seed in range(TEACHERS))
         return _remembered(work / f"{name}.pickle.gz", lambda: filled(list(teachers), label))
 
-    windower = JointModel.start(find_base(DEFAULT_BASE), wikidata_schema()).windower()
+    windower = Windower(Tokenizer.from_file(str(find_base(DEFAULT_BASE).path / TOKENIZER)))
     unlabelled = {CORPORA[name]: list(passages(documents, windower)) for name, documents in corpora.items()}
     first = taught("first-round", FIRST_ROUND, sets, sets)
-    second = taught("second-round", SECOND_ROUND, first, sets | unlabelled)
-    second, tuning["judged"] = with_verdicts(second)
-    return trained(DEFAULT_BASE, STUDENT, second, 0, work / "student"), tuning
+    second, _ = with_verdicts(taught("second-round", SECOND_ROUND, first, sets | unlabelled))
+    folder = finish(trained(DEFAULT_BASE, STUDENT, second, 0, work / "student"), tuning, out)
+    shutil.rmtree(work)
+    return folder
 
 
 def _remembered(path: Path, make: Callable[[], Sets]) -> Sets:

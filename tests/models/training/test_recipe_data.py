@@ -9,6 +9,7 @@ from factmill.models.folder import find_model
 from factmill.models.joint import recipe
 from factmill.models.joint.model import JointModel
 from factmill.models.joint.teach import fill_labels
+from factmill.models.records import Document
 from factmill.models.training.augment import NameSwapper, joined
 from factmill.models.training.examples import Example, Fact, Mention
 from factmill.models.training.markup import parse_passage, written_examples
@@ -61,3 +62,22 @@ def test_no_tuning_text_is_trained_on():
     trained_on = {example.text for examples in sets.values() for example in examples}
     assert (len(sets["re-docred"]), len(tuning["re-docred"])) == (450, 50)
     assert not any(example.text in trained_on for examples in tuning.values() for example in examples)
+
+
+def test_the_recipe_runs_from_teachers_to_a_calibrated_folder(tmp_path, monkeypatch):
+    def brief(stage):
+        return [(replace(schedule, steps=1, batch_tokens=64), shares) for schedule, shares in stage[-1:]]
+
+    few = written_examples()[:2]
+    names = {name for stage in (recipe.FIRST_ROUND, recipe.SECOND_ROUND) for _, shares in stage for name in shares}
+    monkeypatch.setattr(recipe, "labelled_sets", lambda _: (dict.fromkeys(names, few), {"re-docred": few}))
+    monkeypatch.setattr(recipe, "TEACHER", recipe.DEFAULT_BASE)
+    monkeypatch.setattr(recipe, "TEACHERS", 1)
+    for stage in ("FIRST_ROUND", "SECOND_ROUND", "STUDENT"):
+        monkeypatch.setattr(recipe, stage, brief(getattr(recipe, stage)))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    corpora = {name: [Document("", "Ada Quill was born in Ely.", "Quill")] for name in recipe.CORPORA}
+    folder = recipe.rebuild(tmp_path, corpora, tmp_path / "model")
+    assert folder.manifest["files"] == find_model().manifest["files"]
+    assert (folder.schema, folder.id != find_model().id) == (wikidata_schema(), True)
+    assert not (tmp_path / "model" / ".recipe").exists()
