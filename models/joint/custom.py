@@ -154,7 +154,7 @@ def _schedule(job: Job, parts: Sequence[Example], model: JointModel, defaults: _
 
 def _typed(example: Example, schema: Schema) -> Example:
     """Give each mention one type: the data's, or else the first that one of its relations allows."""
-    roles = {}
+    roles: dict[int, tuple[str, ...]] = {}
     for fact in example.facts:
         if relation := schema.get(fact.relation):
             ends = ((fact.head, relation.head), (fact.tail, relation.tail))

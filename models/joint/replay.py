@@ -25,7 +25,9 @@ def completed(start: JointModel, examples: Sequence[Example]) -> list[Example]:
     """Return the examples with what the starting model finds where their own labels say nothing."""
     log.info("Reading %s passages with the starting model.", f"{len(examples):,}")
     start.network.to(best_device())
-    return list(fill_labels(examples, start.runner(), start.windower(), start.schema))
+    filled = list(fill_labels(examples, start.runner(), start.windower(), start.schema))
+    start.network.cpu()
+    return filled
 
 
 def replayed(start: JointModel, new: Sequence[str], akin: dict[str, str], characters: float) -> list[Example]:

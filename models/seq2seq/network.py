@@ -14,11 +14,10 @@ LOADING: Config = {"dtype": torch.float32, "attn_implementation": "eager"}
 
 def build_parts(encoder: Config, decoder: Config | None) -> tuple[PreTrainedModel, PreTrainedModel]:
     """Return an untrained encoder and decoder. Without `decoder`, the first configuration describes both."""
-    first, second = (
-        config and AutoModel.from_config(AutoConfig.for_model(**config), **LOADING) for config in (encoder, decoder)
-    )
-    if not second:
+    first = AutoModel.from_config(AutoConfig.for_model(**encoder), **LOADING)
+    if decoder is None:
         return first.get_encoder(), first.get_decoder()
+    second = AutoModel.from_config(AutoConfig.for_model(**decoder), **LOADING)
     first.pooler = second.pooler = None
     return first, second
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import exp, inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -64,7 +64,7 @@ def _search(network: Network, passages: list[Passage], width: int, beams: int) -
     ids = stacked([passage.ids for passage in passages], -1, width).to(device)
     memory = torch.zeros(len(passages), width, network.width, device=device)
     word_keys, word_values = (part.double().cpu().numpy() for part in network.word_columns())
-    keys, values = {}, {}
+    keys, values = dict[int, np.ndarray](), dict[int, np.ndarray]()
     for length, rows in _buckets([len(passage.ids) for passage in passages], _ENCODER_STEP):
         memory[rows, :length] = states = network.encode(ids[rows, :length])
         tokens = stacked([passages[row].writer.ids for row in rows], 0).to(device)
@@ -78,7 +78,7 @@ def _search(network: Network, passages: list[Passage], width: int, beams: int) -
     for step in range(MAX_SYMBOLS):
         rows = [beam.row for beam in live]
         if rows != list(range(len(mask))):
-            order = torch.tensor(rows, device=device)
+            order: Any = torch.tensor(rows, device=device)
             cache.reorder_cache(order)
             mask = mask[order]
         inputs = [_written(beam.columns, word_values, values[beam.passage]) for beam in live]
@@ -86,7 +86,7 @@ def _search(network: Network, passages: list[Passage], width: int, beams: int) -
         seen = memory[:1].expand(len(live), -1, -1) if step else memory
         hidden = network.decode(_column(inputs, device), seen, mask, cache)[:, 0].double().cpu().numpy()
         word_logits = hidden @ word_keys.T
-        options = defaultdict(list)
+        options: dict[int, list[tuple[float, int, int]]] = defaultdict(list)
         for row, beam in enumerate(live):
             logits = np.concatenate([word_logits[row], keys[beam.passage] @ hidden[row]])
             options[beam.passage] += _options(passages[beam.passage], beam, row, logits, size)
@@ -108,7 +108,7 @@ def _search(network: Network, passages: list[Passage], width: int, beams: int) -
 def _written(columns: Sequence[int], words: np.ndarray, copies: np.ndarray) -> np.ndarray:
     if columns[0] < len(words):
         return words[columns[0]]
-    return sum(copies[column - len(words)] for column in columns) / len(columns)
+    return copies[[column - len(words) for column in columns]].mean(0)
 
 
 def _column(rows: list[np.ndarray], device: torch.device) -> Tensor:

@@ -15,8 +15,8 @@ from ..base import TOKENIZER, find_base
 from .network import LOADING, Config, build_parts, share_weights
 
 RANDOM = "random"
-_STACKS = {"bert": "num_hidden_layers", "roberta": "num_hidden_layers", "xlm-roberta": "num_hidden_layers"}
-_STACKS |= {"gpt2": "n_layer"}
+#: The checkpoints that can be either part, each with its name for the number of layers, and those that are both.
+_STACKS = {"bert": "num_hidden_layers", "roberta": "num_hidden_layers", "gpt2": "n_layer"}
 _PAIRS = ("t5", "bart")
 _VOCABULARY = 8000
 _HEAD_WIDTH = 32
@@ -57,7 +57,7 @@ def start_parts(base: str, settings: Seq2seqSettings, texts: Sequence[str], free
     else:
         config = second.config | {"is_decoder": True, "add_cross_attention": True}
         if not (settings.decoder or settings.shared):
-            layers = _STACKS[config["model_type"]]
+            layers = _STACKS[second.config["model_type"]]
             config[layers] = min(config[layers], settings.layers)
         encoder, decoder = build_parts(first.config, config)
         for part, start in ((encoder, first), (decoder, second)):
@@ -88,7 +88,7 @@ def _random(settings: Seq2seqSettings, texts: Sequence[str]) -> _Start:
     if settings.width % _HEAD_WIDTH:
         raise UsageError(f"seq2seq.width is {settings.width}; give a multiple of {_HEAD_WIDTH}.")
     learner = ByteLevelBPETokenizer()
-    learner.train_from_iterator(texts, _VOCABULARY, show_progress=False, special_tokens=["<pad>"])
+    learner.train_from_iterator(iter(texts), _VOCABULARY, show_progress=False, special_tokens=["<pad>"])
     config = {
         "model_type": "bert",
         "vocab_size": learner.get_vocab_size(),

@@ -44,6 +44,7 @@ _NOT_NAMES = PRONOUNS | set("i me my myself we us our you your who whom whose wh
 _NO_RELATION = frozenset({"", "na", "none", "no_relation", "other"})
 _DIRECTED = re.compile(r"(.+)\(e([12]), ?e[12]\)")
 _SEMEVAL = re.compile(r'^\d+\t"(.*)"[ \t]*\r?\n(.*)', re.MULTILINE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _MARKER = re.compile(r"</?e[12]>")
 
 
@@ -61,6 +62,8 @@ def from_native(record: Record) -> Example:
     facts = []
     for fact in _list(record["facts"], "facts", dict):
         head, relation, tail = (_text(fact[field], field).strip() for field in ("head", "relation", "tail"))
+        if "|" in relation:
+            raise ValueError(f"the relation {relation!r} holds a |; give each relation a fact of its own")
         for name in (head, tail):
             if name not in numbers:
                 numbers[name] = len(entities)
@@ -128,6 +131,8 @@ def _text(value: Any, what: str) -> str:
     """A year or a count may have been saved as a number."""
     if type(value) not in (str, int, float) or not str(value).strip():
         raise ValueError(f"{what} is {value!r:.60}; give text")
+    if _SURROGATE.search(str(value)):
+        raise ValueError(f"{what} holds half of a surrogate pair, which is no character")
     return str(value)
 
 

@@ -14,6 +14,7 @@ from torch.utils.data import DataLoader, IterableDataset
 from ..devices import best_device
 
 log = logging.getLogger("factmill")
+_PROGRESS_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ def fit(
         log.info("Resuming at step %d of %d.", state["step"], schedule.steps)
 
     first, started, losses = state["step"], time.monotonic(), []
+    reported = started
     workers = min(6, os.cpu_count() or 1) if device.type == "cuda" else 0
     loader = DataLoader(batches(schedule.seed + first), None, num_workers=workers, pin_memory=bool(workers))
     half = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
@@ -78,7 +80,7 @@ def fit(
         optimizer.zero_grad()
         rates.step()
         losses.append(loss.detach())
-        if step * schedule.checks % schedule.steps < schedule.checks:
+        if is_check := step * schedule.checks % schedule.steps < schedule.checks:
             objective.eval()
             score = validate() if validate else float(step)
             if score >= state["score"]:
@@ -87,8 +89,10 @@ def fit(
                 state |= {"step": step} | {name: part.state_dict() for name, part in parts.items()}
                 torch.save(state, checkpoint.with_suffix(".part"))
                 checkpoint.with_suffix(".part").replace(checkpoint)
+        if is_check or time.monotonic() > reported + _PROGRESS_SECONDS:
+            reported = time.monotonic()
             left = (time.monotonic() - started) / (step - first) * (schedule.steps - step)
-            scored = f", validation {score:.1f}" if validate else ""
+            scored = f", validation {score:.1f}" if validate and is_check else ""
             mean = torch.stack(losses).mean().item()
             log.info("Step %d of %d: loss %.4f%s, %.0f s left", step, schedule.steps, mean, scored, left)
             losses.clear()

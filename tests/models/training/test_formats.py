@@ -43,6 +43,8 @@ def test_every_format_gives_the_same_example(tmp_path, name, encoding):
     [
         ({"body": TEXT}, "record 2: it has the fields body"),
         ({"text": None, "facts": []}, "record 2: text is None"),
+        ({"text": "\ud83d", "facts": []}, "half of a surrogate pair"),
+        ({"text": TEXT, "triple_list": [["Ada", "a|b", "Tarn"]]}, "a fact of its own"),
         ({"text": TEXT, "facts": "none"}, "facts is 'none'; give a list of objects"),
         ({"text": TEXT, "facts": [{"head": "Tarn", "relation": "r"}]}, "the field 'tail' is missing"),
         ({"text": TEXT, "facts": [], "entities": [{"names": "Tarn"}]}, "names is 'Tarn'"),
