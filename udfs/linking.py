@@ -44,7 +44,7 @@ def entity_keys(output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]
 
 
 def _is_enough(name: Name, whole: Name, id: str) -> bool:
-    if name.shape in LONE:
+    if name.shape in (*LONE, Shape.LOCAL):
         return name.shape == Shape.SINGLE and id == digest(name.key, "Person")
     if name.key in (whole.key, whole.stem):
         return True

@@ -20,12 +20,14 @@ def initials(text: str) -> set[str]:
     every = "".join(part[0] for part in parts)
     main = "".join(part[0] for part in parts if part.lower() not in _MINOR)
     capitals = ("".join(filter(str.isupper, letters)) for letters in (every, "".join(parts)))
-    return {fold(letters) for letters in (every, main, *capitals) if letters[1:]}
+    return {fold(letters) for letters in (every, main, *capitals) if letters[1:] and letters not in parts}
 
 
 def abbreviates(letters: str, text: str) -> bool:
     """Return whether an acronym that stands beside a name is made of it: its letters in order, or its initials."""
     text = fold(_EDGES.sub("", text))
+    if letters in _WORD.findall(text):
+        return False  # The UEFA Cup is not UEFA.
     rest = iter(text)
     in_order = text[:1] == letters[0] and all(letter in rest for letter in letters if letter.isalpha())
     starts = sorted(part[0] for part in _WORD.findall(text) if part not in _MINOR)

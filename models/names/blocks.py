@@ -71,7 +71,7 @@ def _fuller(kind: str, marks: set[str], claims: list[Heard]) -> str | None:
     sure = {Mark.FULLER: True, Mark.EXPANSION: Mark.ACRONYM in marks, Mark.LEGAL: kind == "Organization"}
     # A town does not go to the club or the company that is named after it.
     kinds = {claim.kind for claim in claims if not (kind and claim.kind) or akin(kind, claim.kind)}
-    kinds &= {"Place"} if kind == "Place" else kinds
+    kinds &= {kind} if kind in ("Place", "Other") else kinds
     return min((claim.node for claim in claims if sure.get(claim.mark) and claim.kind in kinds), default=None)
 
 

@@ -27,6 +27,8 @@ class Shape:
     SINGLE: Final = "single"
     #: Smith, Mary or Alan S: not the same person in two documents, unless they say the same of them.
     PARTIAL: Final = "partial"
+    #: The University, the Park: another one in each document.
+    LOCAL: Final = "local"
     VALUE: Final = "value"
 
 
@@ -89,8 +91,13 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
     name.key = " ".join(written)
     if len(written) == 1 or "&" in text:
         name.acronym = acronym(text)
-        if name.key in listed("short_words") and text.istitle() and not name.acronym:
+        is_word = name.key in listed("short_words") or (len(name.key) == 2 and kind != "Person")
+        if is_word and text.istitle() and not name.acronym:
             name.key += "\0word"
+        elif len(name.key) == 1 and name.key.isalpha() and kind != "Person":
+            name.key = text.strip()
+        elif standard == "Building" and text.startswith("The ") and name.key not in listed("common_nouns"):
+            name.key = f"the {name.key}"  # The Broadway is a shop, and Broadway a street.
     if kind == "Person":
         _as_person(name, parts)
         if fitting and name.key in countries()[0]:
@@ -100,10 +107,14 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
             _as_person(name, parts)
         elif kind in ("Organization", ""):
             name.stem = _stem(written)
+    if standard in ("Organization", "Place", "Building") and name.key in listed("common_nouns"):
+        name.shape, name.acronym = Shape.LOCAL, ""
     if standard == "Other" and not name.kind:
         name.kind = "Other"
-    if type and name.key in countries()[1] and kind != "Person":
-        name.barred = sum(BITS.values())  # French the language is not a mistyped French the nationality.
+    is_short = type and kind != "Person" and len(written) == 1
+    if is_short and (name.key in countries()[1] or text.islower() or text.startswith("The ")):
+        # Such a word is no mistyping: French the language, buffalo the animal, The Manhattan the hotel.
+        name.barred = sum(BITS.values())
     name.rank += _rank(name)
     return name
 

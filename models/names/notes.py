@@ -49,6 +49,8 @@ LONE = (Shape.SINGLE, Shape.PARTIAL)
 
 def node_of(name: Name, source: str, document: str) -> str:
     """Return the node of a name that no other in its document stands for."""
+    if name.shape == Shape.LOCAL:
+        return digest(name.key, name.kind, document)
     if name.shape not in LONE:
         name.node = f"{digest(name.key)}:{name.kind}"
         return name.node
@@ -59,6 +61,8 @@ def node_of(name: Name, source: str, document: str) -> str:
 
 def own_notes(name: Name, node: str) -> list[Note]:
     """Return the notes that follow from such a name alone."""
+    if name.shape == Shape.LOCAL:
+        return [Note(node, name=name.text, type=name.type, rank=name.rank)]
     block, kind = (digest(name.key), "Person") if name.shape in LONE else (node[:ID_LENGTH], name.kind)
     detail = " ".join(name.value) if name.value else None
     rank = 0 if name.country else name.rank

@@ -51,8 +51,9 @@ def _absorbs(major: str, minor: str, tallies: dict[str, Tally]) -> bool:
     ratio = tallies[major].votes / tally.votes
     if Shape.COUNTRY in tally.marks:
         return False
+    is_barred = tally.barred & BITS.get(major, 0)
     if tally.marks.isdisjoint(_ONE_WORD):
-        return not minor or akin(major, minor) or ratio >= 2
-    if tally.barred & BITS.get(major, 0):
+        return not minor or akin(major, minor) or (ratio >= 2 and not is_barred)
+    if is_barred:
         return False
     return not minor or ratio >= (3 if "Person" in (major, minor) else 2)

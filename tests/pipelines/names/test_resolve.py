@@ -91,6 +91,11 @@ APART = {
     "language": [said(1, "French", "Other", "P1412", "tail"), said(1, "France", L)],
     "language and nationality": [said(1, "Thai", "Other"), said(2, "Thai", L)],
     "given name": [said(1, "Socrates", P), said(1, "Socrates Dudley", P)],
+    "acronym inside a name": [said(1, "ULFA Cup", O, head_mention="ULFA"), said(2, "ULFA", O)],
+    "word and name": [said(1, "buffalo", "Other"), said(2, "Buffalo", L)],
+    "short word and acronym": [said(1, "Ag", O), said(2, "AG", O), said(3, "Us", "Work"), said(4, "US", L)],
+    "common noun": [said(1, "the University", O), said(2, "University", O)],
+    "letters": [said(1, "G", "Work"), said(2, "G.", "Work"), said(3, "g", "Work")],
     "band": [said(1, "The Who", O), said(2, "WHO", O)],
     "acronym of two names": [
         said(1, "Quay Transit Board", O, head_mention="QTB"),
@@ -111,6 +116,7 @@ APART = {
 }
 OTHERS = [
     *(said(f"j{n}", "Jordan", L) for n in range(5)),
+    *(said(f"b{n}", "Buffalo", L) for n in range(3)),
     said("o", "Aristotle Onassis", P),
     said("m", "Ilse Kraav", P, head_mention="She"),
     said("m", "Ilse Kraav", P, head_mention="Kraav"),
