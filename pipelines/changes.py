@@ -50,11 +50,12 @@ def compare(found: DataFrame, old: DataFrame | None) -> DataFrame:
 def hold(changes: DataFrame, rows: DataFrame) -> DataFrame:
     """Turn "missing" into "held" for each document that may be in what could not be read. `rows` is the corpus.
 
-    That is one which was rejected by its id; one from a file that is now unreadable; and one from a file of records
-    that is gone while another of its kind is unreadable, since that may be the same dump under a new name.
+    That is one which was rejected by its id; one from a file that is now unreadable, or has a broken record whose id
+    is unknown; and one from a file of records that is gone while another of its kind is in that state, since that may
+    be the same dump under a new name.
     """
     kind = F.regexp_extract("file", r"\.[A-Za-z][^./]*$", 0).alias("kind")
-    unread = "any(outcome = 'unreadable') or (any(outcome = 'rejected') and not any(outcome = 'document'))"
+    unread = "any(outcome = 'unreadable' or (outcome = 'rejected' and id is null))"
     inputs = rows.groupBy("source", "file").agg(F.expr(unread).alias("unread"))
     kinds = inputs.where("unread").select("source", kind, F.lit(True).alias("kind_unread")).distinct()
     refused = rows.where("outcome = 'rejected'").selectExpr("source", "id record_id", "true refused").distinct()

@@ -88,11 +88,14 @@ def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(spark, first
     assert [(run["run"], run["summary"]["version"]) for run in list_runs(None, kb)] == [(1, 1), (2, 2), (3, 3)]
 
 
-def test_prune_spares_what_may_be_in_a_file_that_was_cut_short(spark, first, kb, tmp_path, contents):
+@pytest.mark.parametrize("cut_short", [True, False])
+def test_prune_spares_what_may_be_in_a_cut_file_or_a_broken_line(spark, first, kb, tmp_path, cut_short):
     lines = [json.dumps(record).encode() + b"\n" for record in (ADA, BRAM)]
-    (tmp_path / "tonight.jsonl").write_bytes(gzip.compress(lines[0]) + gzip.compress(lines[1])[:20])
+    damaged = gzip.compress(lines[0]) + gzip.compress(lines[1])[:20] if cut_short else lines[1][:20] + b"\n" + lines[0]
+    (tmp_path / "tonight.jsonl").write_bytes(damaged)
     summary = load(spark, tmp_path / "tonight.jsonl", kb, source=str(first[0] / "news"), prune=True)
-    assert (summary.unreadable, summary.held, summary.removed, summary.published) == (1, 3, 0, False)
+    assert (summary.unreadable, summary.rejected) == (cut_short, not cut_short)
+    assert (summary.held, summary.removed, summary.published) == (3, 0, False)
 
 
 def test_prune_refuses_an_empty_input_among_others(spark, first, kb, tmp_path):
