@@ -1,6 +1,6 @@
 """Score the embedding models of `factmill complete` on a folder with train.txt, valid.txt and test.txt.
 
-With --pykeen (pip install pykeen), PyKEEN's model of the same name is then given as much processor time, with its
+With --pykeen (pip install pykeen), PyKEEN's ComplEx is then given as much processor time, with its
 own 1-vs-all training, reciprocal relations and cross-entropy.
 """
 
@@ -32,8 +32,8 @@ def read_splits(folder: Path) -> Splits:
     return read("train"), read("valid"), read("test")
 
 
-def with_pykeen(name: str, splits: Splits, seconds: float) -> Scores:
-    from pykeen.models import model_resolver
+def with_pykeen(splits: Splits, seconds: float) -> Scores:
+    from pykeen.models import ComplEx
     from pykeen.training import LCWATrainingLoop
     from pykeen.triples import CoreTriplesFactory
 
@@ -42,7 +42,9 @@ def with_pykeen(name: str, splits: Splits, seconds: float) -> Scores:
     training, validation, test = (both_ways(part, relations) for part in splits)
     known = Answers(both_ways(every, relations))
     triples = CoreTriplesFactory.create(training, entities, 2 * relations)
-    model = model_resolver.make(name, triples_factory=triples, loss="crossentropy", random_seed=0)
+    # Its default start, of spread 1, learns next to nothing in this time.
+    start = dict.fromkeys(("entity_initializer", "relation_initializer"), lambda weights: weights.normal_(0, 0.1))
+    model = ComplEx(triples_factory=triples, loss="crossentropy", random_seed=0, **start)
     loop = LCWATrainingLoop(model=model, triples_factory=triples, optimizer="adam", optimizer_kwargs={"lr": 0.01})
     end, epochs, results = time.process_time() + seconds, 0, []
     while time.process_time() < end:
@@ -76,8 +78,8 @@ def main() -> None:
         start = time.process_time()
         trained = train(name, splits, arguments.minutes, lambda _: None)
         report(name, trained.scores, seconds := time.process_time() - start)
-        if arguments.pykeen:
-            report(f"PyKEEN {name}", with_pykeen(name, splits, seconds), seconds)
+        if arguments.pykeen and name == "complex":
+            report(f"PyKEEN {name}", with_pykeen(splits, seconds), seconds)
     report("commonest answer", trained.baseline, 0)
 
 

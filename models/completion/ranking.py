@@ -72,17 +72,30 @@ def open_questions(facts: Tensor, types: Tensor, allowed: Tensor) -> tuple[Tenso
     return questions, chances
 
 
+def _tail_weights(facts: Tensor, allowed: Tensor) -> Tensor:
+    """Weigh an entity that a relation never had as its tail by the share of the relation's facts with such a tail.
+
+    Types alone would let Paris be a country: a new country is rare, where a new father is not.
+    """
+    weights = allowed.float()
+    for relation, row in enumerate(weights):
+        counts = facts[facts[:, 1] == relation, 2].bincount(minlength=len(row))
+        row[counts == 0] *= ((counts == 1).sum() + 1) / (counts.sum() + 2)
+    return weights
+
+
 def suggest(ranker: Ranker, facts: Tensor, excluded: Answers, types: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
     """Return new facts, best first, each with the chance that a tail is missing times the chance that it is this one.
 
     `allowed[end, relation, type]` says which types each end may have.
     """
     questions, chances = open_questions(facts, types, allowed[0])
+    fitting = _tail_weights(facts, allowed[1][:, types])
     size, found, scores = max(_BLOCK // len(types), 1), [], []
     for block, chance in zip(questions.split(size), chances.split(size), strict=True):
         logits = ranker(block)
         logits[excluded.of(block)] = logits[torch.arange(len(block)), block[:, 0]] = -torch.inf
-        shares, tails = (logits.softmax(1).nan_to_num() * allowed[1, block[:, 1]][:, types]).topk(_TAILS)
+        shares, tails = (logits.softmax(1).nan_to_num() * fitting[block[:, 1]]).topk(_TAILS)
         found.append(torch.cat([block.repeat_interleave(_TAILS, 0), tails.view(-1, 1)], 1))
         scores.append((shares * chance[:, None]).flatten())
     score, order = torch.cat(scores).sort(descending=True, stable=True)

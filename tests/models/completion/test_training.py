@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from factmill.models.completion import training
 from factmill.models.completion.facts import Answers, split
-from factmill.models.completion.ranking import Scores, evaluate
+from factmill.models.completion.ranking import Scores, evaluate, suggest
 from factmill.models.completion.scorers import SCORERS
 from factmill.pipelines.suggest.complete import MODELS
 
@@ -60,3 +60,13 @@ def test_held_out_facts_leave_no_trace_of_their_pair_and_keep_their_ends(rows):
     for head, _, tail in validation + test:
         assert {head, tail} not in pairs
         assert {head, tail} <= set().union(*pairs)
+
+
+def test_a_town_is_not_suggested_as_a_country_nor_a_second_country_at_all():
+    town, country, people = 0, 1, range(2, 12)
+    facts = torch.tensor([(each, 0, town) for each in people] + [(each, 1, country) for each in people[1:]])
+    confused = torch.tensor([2.0, 1.0, *[-9] * 10])
+    types, allowed = torch.zeros(12, dtype=torch.long), torch.ones(2, 2, 1, dtype=torch.bool)
+    found, _ = suggest(lambda asked: confused.repeat(len(asked), 1), facts, Answers(facts), types, allowed)
+    assert found[0].tolist() == [2, 1, country]
+    assert found[:, 0].unique().tolist() == [2]
