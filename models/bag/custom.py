@@ -14,12 +14,13 @@ from ..folder import ModelFolder
 from ..parsing import find_parser
 from ..parsing.folder import LIBRARIES, bundled_parser
 from ..records import Evidence
+from ..training.calibration import LIFT
 from ..training.examples import Example
 from ..training.job import Job
 from ..training.loop import Schedule, fit
 from ..training.scoring import Graded, Results
 from .batches import Batches
-from .data import Bag, bags_of, runs_both_ways
+from .data import Bag, bags_of, is_bag, runs_both_ways
 from .model import BagModel
 from .parses import with_parses
 
@@ -64,6 +65,9 @@ def trained(job: Job) -> BagModel:
         (lambda: 100 * ranked(model, validation, both_ways).area()) if any(b.relations for b in validation) else None,
         job.checkpoint,
     )
+    # Bags from `factmill bags` hold only a sample of the unrelated pairs, which lifts the odds already.
+    if not is_bag(job.examples[0]):
+        model.network.classifier.bias.data += LIFT
     return model
 
 

@@ -41,7 +41,7 @@ def bags_of(examples: Sequence[Example], whole: bool = False) -> list[Bag]:
     bags: dict[tuple, tuple[set[str], dict[Instance, None]]] = {}
     made: list[Bag] = []
     for number, example in enumerate(examples):
-        if _is_bag(example) and not whole:
+        if is_bag(example) and not whole:
             made += _bags(example, number, both_ways)
             continue
         for bag in _bags(example, number, both_ways):
@@ -71,7 +71,7 @@ def _bags(example: Example, number: int, both_ways: bool) -> Iterator[Bag]:
     def labels(*ends: int) -> tuple[str, ...]:
         return tuple(f.relation for f in example.facts if (f.head, f.tail) == ends and f.status == "asserted")
 
-    if example.pair and example.record and _is_bag(example):
+    if example.pair and example.record and is_bag(example):
         yield Bag(example.pair, labels(0, 1), tuple(map(_stored, example.record["sentences"])))
         return
     if example.pair:
@@ -92,7 +92,7 @@ def _bags(example: Example, number: int, both_ways: bool) -> Iterator[Bag]:
             yield Bag(((number, ends[0]), (number, ends[1])), labels(*ends), (instance,))
 
 
-def _is_bag(example: Example) -> bool:
+def is_bag(example: Example) -> bool:
     return "sentences" in (example.record or ())
 
 
