@@ -15,12 +15,14 @@ from .confidence import Calibration, Signals
 from .entities import EntityTable, name_key
 from .labels import Scores
 from .reading import (
+    NO_LINK,
     Mentions,
     Runner,
     character_spans,
     find_candidates,
     find_mentions,
     group_mentions,
+    numbered_apart,
     softmax,
 )
 
@@ -79,7 +81,7 @@ class JointExtractor:
         names = [name_key(page.text[start:end]) for start, end in spans]
         anaphor = mentions.anaphor.tolist()
         keys: list[object] = [index if anaphor[index] else name for index, name in enumerate(names)]
-        links = np.full_like(scores.links, -20.0) if self._verbatim else scores.links
+        links = np.full_like(scores.links, NO_LINK) if self._verbatim else numbered_apart(names, scores.links)
         grouping = group_mentions(keys, mentions.anaphor, links)
         members: dict[int, list[int]] = {}
         for index, entity in enumerate(grouping.entities):

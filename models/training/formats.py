@@ -16,12 +16,18 @@ Record = dict[str, Any]
 
 _DOCRED_TYPES = {
     "PER": ("Person",),
-    "ORG": ("Organization", "Building"),
-    "LOC": ("Place", "Building"),
+    "ORG": ("Organization",),
+    "LOC": ("Place",),
     "TIME": ("Date",),
     "NUM": ("Number", "Quantity"),
-    "MISC": ("Building", "Event", "Product", "Work", "Other"),
+    "MISC": ("Event", "Product", "Work", "Other"),
 }
+#: DocRED files buildings under three types. If all three allowed Building, a model would call everything that.
+BUILDING = re.compile(
+    r"\b(Abbey|Airfield|Airport|Arena|Basilica|Bridge|Building|Castle|Cathedral|Cent(er|re)|Chapel|Church|Dam|Fort|Hall"
+    r"|Hospital|Hotel|House$|Library|Mall|Monastery|Mosque|Museum|Palace|Stadium|Station|Temple|Theat(er|re)|Tower)\b",
+    re.IGNORECASE,
+)
 #: CEO is left out: Wikidata's property for it is not among the default relations.
 _KNOWLEDGENET = {
     "CHILD_OF": "P22|P25",
@@ -146,9 +152,7 @@ def from_docred(record: Record) -> Example:
     words = Detokenized([token for sentence in record["sents"] for token in sentence])
     starts = [0, *accumulate(map(len, record["sents"]))]
     mentions = [
-        Mention(
-            *words.span(*(starts[m["sent_id"]] + at for at in m["pos"])), entity, _DOCRED_TYPES.get(m.get("type"), ())
-        )
+        Mention(*words.span(*(starts[m["sent_id"]] + at for at in m["pos"])), entity, _docred_types(m))
         for entity, group in enumerate(record["vertexSet"])
         for m in group
     ]
@@ -156,6 +160,12 @@ def from_docred(record: Record) -> Example:
     complete = frozenset({"names", "links", *(("holds", "stated") if "labels" in record else ())})
     kept = without_overlaps(longest_first(mentions))
     return Example(words.text, kept, facts, complete, title=record.get("title", ""))  # type: ignore[arg-type]
+
+
+def _docred_types(mention: Record) -> tuple[str, ...]:
+    types = _DOCRED_TYPES.get(mention.get("type", ""), ())
+    is_thing = mention.get("type") in ("ORG", "LOC", "MISC")
+    return (*types, "Building") if is_thing and BUILDING.search(mention.get("name", "")) else types
 
 
 def from_knowledgenet(record: Record) -> Example:

@@ -41,6 +41,7 @@ def test_it_finds_stated_facts_and_marks_denied_ones(extractor):
     [birth] = [e for e in person if e.relation == "P19" and e.tail == "Nantes"]
     assert (birth.head_mention, birth.sentence) == ("She", "She was born in Nantes in 1954.")
     assert (birth.head_type, birth.tail_type) == ("Person", "Place")
+    assert {e.tail_type for e in person if e.tail == "French"} == {"Place"}
 
 
 def test_a_documents_facts_do_not_depend_on_its_neighbours_or_the_threads(extractor):

@@ -7,7 +7,7 @@ from factmill.conf.settings import load_settings
 from factmill.models.joint.confidence import Calibration, Signals
 from factmill.models.joint.entities import EntityTable
 from factmill.models.joint.labels import BEGIN_ANAPHOR, BEGIN_NAME, IN_NAME, OUTSIDE, TAGS
-from factmill.models.joint.reading import find_mentions, group_mentions
+from factmill.models.joint.reading import find_mentions, group_mentions, numbered_apart
 
 
 def test_mentions_are_whole_words_within_one_sentence():
@@ -28,6 +28,11 @@ def test_an_anaphor_that_fits_two_entities_or_none_gets_neither():
         links[one, other] = links[other, one] = 9.0
     grouping = group_mentions(["Ada Quill", "Eve Tern", "Quill", 3, 4, 5], np.arange(6) > 2, links)
     assert grouping.entities == [0, 1, 0, 0, -1, -1]
+
+
+def test_names_with_different_numbers_are_never_one_entity():
+    links = numbered_apart(["Apollo 11", "Apollo 12", "Apollo"], np.ones((3, 3)))
+    assert (links > 0).tolist() == [[True, False, True], [False, True, True], [True, True, True]]
 
 
 def resolved(*groups):

@@ -57,10 +57,13 @@ def test_a_teacher_fills_in_only_what_an_example_does_not_cover():
 
 
 @pytest.mark.skipif(not TRAINING.is_dir(), reason="needs the public data in ../shared/data")
-def test_no_tuning_text_is_trained_on():
+def test_no_tuning_text_is_trained_on_and_few_names_may_be_buildings():
     sets, tuning = recipe.labelled_sets(TRAINING)
     trained_on = {example.text for examples in sets.values() for example in examples}
     assert (len(sets["re-docred"]), len(tuning["re-docred"])) == (450, 50)
+    buildings = {e.text[m.start : m.end] for e in sets["re-docred"] for m in e.mentions if "Building" in m.types}
+    assert buildings
+    assert not buildings & {"American", "English", "United States"}
     assert not any(example.text in trained_on for examples in tuning.values() for example in examples)
 
 
