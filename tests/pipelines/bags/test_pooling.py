@@ -1,15 +1,14 @@
+import json
 from random import Random
 
 import pytest
 import torch
 
-from factmill.conf.schema import Relation
 from factmill.conf.settings import load_settings
-from factmill.models.bag import custom
-from factmill.models.bag.formats import from_bag
+from factmill.jobs import evaluate, train
 from factmill.models.bag.network import Network
+from factmill.models.folder import find_model
 from factmill.models.records import Document
-from factmill.models.training.job import Job
 from factmill.pipelines.bags.pooling import pool
 from factmill.pipelines.extract import extract
 from factmill.pipelines.store import open_version
@@ -30,22 +29,29 @@ def bags(seed, count):
             {"text": f"{t}.", "head_span": [0, len(head)], "tail_span": [len(t) - len(tail), len(t)]} for t in texts
         ]
         relations = ["born"] * (number % 2)
-        yield from_bag({"head": f"{head} {number}", "tail": tail, "relations": relations, "sentences": sentences})
+        yield {"head": f"{head} {number}", "tail": tail, "relations": relations, "sentences": sentences}
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory, name_finder):
+def model(tmp_path_factory, name_finder, write_jsonl):
+    folder = tmp_path_factory.mktemp("bag model")
     with pytest.MonkeyPatch.context() as patch:
-        settings = load_settings([f"classifier.parser={name_finder}", "classifier.simplify=false"])
-        patch.setattr("factmill.models.bag.parses.cache_folder", lambda: tmp_path_factory.mktemp("cache"))
-        schema, out = {"born": Relation("born", "born")}, tmp_path_factory.mktemp("model")
-        folder = custom.train(Job([*bags(0, 200)], [*bags(1, 20)], schema, out, batch_size=8, settings=settings))
-        patch.setattr("factmill.models.folder.cache_folder", lambda: tmp_path_factory.getbasetemp())
-        yield folder
+        for module in ("bag.parses", "folder"):
+            patch.setattr(f"factmill.models.{module}.cache_folder", lambda: folder / "cache")
+        data = write_jsonl(folder / "train.jsonl", bags(0, 220))
+        settings = ["--set", f"classifier.parser={name_finder}", "--set", "classifier.simplify=false"]
+        paths = ["--data", str(data), "--out", str(folder / "model")]
+        assert train.main(["--arch", "bag", "--batch-size", "8", *paths, *settings]) == 0
+        yield find_model(folder / "model")
 
 
-def test_the_thesis_model_learns_from_noisy_bags(model):
-    assert custom.score(model, [*bags(2, 40)], 0.1).at(0.5)["f1"] == 100
+def test_the_thesis_model_learns_from_noisy_bags_and_its_curve_is_drawn(model, tmp_path, write_jsonl, capsys):
+    data, picture = write_jsonl(tmp_path / "test.jsonl", bags(2, 40)), tmp_path / "curve.png"
+    assert evaluate.main(["--model", str(model.path), "--data", str(data), "--json", "--plot", str(picture)]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["f1"], report["area"], report["expected"]) == (100, 1, 20)
+    assert picture.read_bytes().startswith(b"\x89PNG")
+    assert evaluate.main(["--model", str(model.path), "--data", str(data), "--plot", "curve.doc"]) == 2
 
 
 def test_evidence_is_the_sentence_that_attention_weighted(model):
