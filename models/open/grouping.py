@@ -67,7 +67,7 @@ def _kind(tail: str, type: str) -> str:
 def group_patterns(
     pairs: Mapping[Pattern, set[Pair]], known: Mapping[Pair, set[str]], schema: Schema, embed: Embed
 ) -> list[Group]:
-    """Return the groups, the one with most pairs first. `known` has the relations of the pairs that a graph holds.
+    """Return the groups, the broadest first. `known` has the relations of the pairs that a graph holds.
 
     This is a universal schema: a row for each entity pair, and a column for each pattern and each known relation.
     Patterns are alike by their words, by the rows that they share, and by the relations that their rows have.
@@ -93,15 +93,19 @@ def group_patterns(
         for pair in pairs[pattern]:
             groups_of[pair].add(leader)
     named, entities = embed([relation.label for relation in schema.values()]), {end for pair in known for end in pair}
-    for leader, group in groups.items():
-        by_label = _by_label(named @ meanings[leader], list(schema.values()), patterns[leader].kind)
+    # Labels are nouns: "died in date" is nearer than "died in" to "date of death".
+    leading = [group.patterns[0] for group in groups.values()]
+    glosses = embed([" ".join(each) if each.kind in ("date", "place") else each.words for each in leading])
+    for group, gloss in zip(groups.values(), glosses, strict=True):
+        by_label = _by_label(named @ gloss, list(schema.values()), group.patterns[0].kind)
         group.fits = _by_pairs(group.pairs, known, entities) or by_label
-    return sorted(groups.values(), key=lambda group: -len(group.pairs) * _weight(group.patterns[0]))
+    return sorted(groups.values(), key=_breadth, reverse=True)
 
 
-def _weight(pattern: Pattern) -> float:
-    """Many a frequent verb with a common noun, such as "took place", relates nothing."""
-    return _COMMON_NOUN if pattern.kind == "thing" else 1.0
+def _breadth(group: Group) -> float:
+    """Count heads and tails, so that one long list does not lead. Many a verb with a common noun relates nothing."""
+    heads, tails = map(set, zip(*group.pairs, strict=True))
+    return sqrt(len(heads) * len(tails)) * (_COMMON_NOUN if group.patterns[0].kind == "thing" else 1.0)
 
 
 def _known_counts(pairs: set[Pair], known: Mapping[Pair, set[str]]) -> Counter[Known]:

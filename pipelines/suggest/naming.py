@@ -11,7 +11,7 @@ from ...udfs.readers import read_table
 from ..explore.output import check_output, write_output
 
 GROUPS, TRAINING = "groups.jsonl", "train.jsonl"
-MARKS = {".jsonl": rb'\{"number": 1, "pairs": |\{"text": .*"discovered": true'}
+MARKS = {".jsonl": rb'\{"number": 1, "pairs": |\{"discovered": true'}
 
 
 def name_groups(out: str | Path, names: Mapping[int, str]) -> tuple[Path, int, int]:
@@ -45,7 +45,7 @@ def name_groups(out: str | Path, names: Mapping[int, str]) -> tuple[Path, int, i
 
 def _add(examples: dict[str, dict[str, Any]], statement: Mapping[str, str]) -> dict[str, Any]:
     text = statement["text"]
-    example = examples.setdefault(text, {"text": text, "discovered": True, "facts": [], "entities": []})
+    example = examples.setdefault(text, {"discovered": True, "text": text, "facts": [], "entities": []})
     for end in ("head", "tail"):
         if (entity := {"names": [statement[end]]}) not in example["entities"]:
             example["entities"].append(entity)

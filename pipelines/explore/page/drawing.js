@@ -7,11 +7,12 @@ const COLOURS = new Map(Object.entries({
   Product: "#19a3b8", Work: "#8b5cd0", Date: "#a7b0bc", Number: "#b9b48a", Quantity: "#b9b48a", Other: "#d9ad26",
 }));
 const FONT = "Inter, system-ui, sans-serif";
+const isSmall = links.length <= 400;
 const BACKGROUND = "#fafbfc";
 const MOST_LABELS = { nodes: 110, links: 200, discs: 120 };
 
 // What is selected: `focus` holds the nodes and links that stay bright, and is null while nothing is.
-const scene = { selected: null, focus: null, following: true, labels: [] };
+const scene = { selected: null, focus: null, following: true, zoom: 1, labels: [] };
 const widths = new Map();
 const isBright = (item) => !scene.focus || scene.focus.has(item);
 
@@ -57,8 +58,8 @@ const radiusOf = (node, zoom) => node.radius / Math.sqrt(zoom);
 
 function linkColour(link) {
   if (link === scene.selected) return "#1d2530";
-  if (!isBright(link)) return scene.selected?.quotes && links.length < 300 ? "#c9cfd8" : "#e6e9ee";
-  return link.denied ? "#e06666" : scene.focus ? "#7d8999" : links.length > 300 ? "#c9cfd8" : "#b4bcc8";
+  if (!isBright(link)) return scene.selected?.quotes && isSmall ? "#c9cfd8" : "#e6e9ee";
+  return link.denied ? "#e06666" : scene.focus ? "#7d8999" : isSmall ? "#b4bcc8" : "#c3cad4";
 }
 
 function drawNode(node, context, zoom) {
@@ -129,12 +130,13 @@ function drawLabels(context, zoom) {
     }
   }
 
-  const seenLinks = links.filter((link) => link.shown && inView(along(link, 0.5)));
+  const isSeen = (link) => scene.focus?.has(link) || (inView(link.source) && inView(link.target));
+  const seenLinks = links.filter((link) => link.shown && isSeen(link));
   const brightLinks = seenLinks.filter(isBright);
   nameNodes(seenNodes.filter(isBright));
   if (brightLinks.length <= MOST_LABELS.links) nameLinks(brightLinks);
   nameNodes(seenNodes.filter((node) => !isBright(node)));
-  if (scene.selected?.quotes && seenLinks.length <= MOST_LABELS.links) nameLinks(seenLinks.filter((link) => !isBright(link)));
+  if (scene.selected?.quotes && isSmall) nameLinks(seenLinks.filter((link) => !isBright(link)));
   Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
   for (const { text, x, y, font, colour } of labels) {
     context.save();
@@ -181,13 +183,13 @@ const redraw = () => graph.nodeVisibility((node) => node.shown);
 
 prepare();
 const canvas = document.getElementById("graph");
-const isSmall = links.length <= 400;
 const graph = new ForceGraph(canvas)
   .width(canvas.clientWidth).height(canvas.clientHeight)
   .enablePointerInteraction(false)
   .nodeCanvasObject(drawNode)
   .linkVisibility("shown").linkColor(linkColour).linkCurvature("bend")
-  .linkWidth((link) => link.width * (isSmall ? 1 : 0.7) + (link === scene.selected))
+  .linkWidth((link) => link.width * Math.min(Math.sqrt(scene.zoom), 1) + (link === scene.selected))
+  .onRenderFramePre((_, zoom) => (scene.zoom = zoom))
   .onRenderFramePost(drawLabels)
   .d3AlphaDecay(isSmall ? 0.008 : 0.03).d3AlphaMin(0.01).cooldownTime(Infinity)
   .warmupTicks(isSmall ? 600 : 15)

@@ -9,7 +9,9 @@ MEANINGS |= {"mouth": [0, 0, -1], "birthplace": [-1, 0, 0], "flows to": [0, 1, 0
 
 
 def embed(texts):
-    vectors = np.array([MEANINGS[text] for text in texts], float).reshape(-1, 3)
+    vectors = np.array([MEANINGS[text.removesuffix(" place").removesuffix(" date")] for text in texts], float).reshape(
+        -1, 3
+    )
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
