@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 TYPES = (
     "Person",
@@ -44,10 +45,11 @@ Schema = dict[str, Relation]
 
 def parse_schema(tables: dict[str, dict]) -> Schema:
     """Build a schema from one table of `Relation` fields per relation id."""
-    return {
-        id: Relation(id, **{key: tuple(value) if isinstance(value, list) else value for key, value in table.items()})
-        for id, table in tables.items()
-    }
+    return {id: Relation(id, **{key: _frozen(value) for key, value in table.items()}) for id, table in tables.items()}
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
 
 
 @cache

@@ -134,7 +134,7 @@ def _checked(name: str, value: Any) -> Any:
         near = get_close_matches(name, _TYPES, n=1)
         fix = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(_TYPES)}."
         raise UsageError(f"Unknown setting {name}. {fix}")
-    kind = _TYPES[name]
+    kind: Any = _TYPES[name]
     if kind is float and type(value) is int:
         value = float(value)
     if name in _PROBABILITIES:

@@ -26,7 +26,8 @@ class Encoder(nn.Module):
 
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__()
-        self.body = AutoModel.from_config(AutoConfig.for_model(**config | {"vocab_size": 8}), dtype=torch.float32)
+        config = config | {"vocab_size": 8}
+        self.body = AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32)
         self.body.set_input_embeddings(None)
         self.body.pooler = None
         self.width = self.body.config.hidden_size

@@ -37,5 +37,6 @@ def _corrected_facts(example: Example, listed: str) -> tuple[Fact, ...]:
         if head in entities and tail in entities:
             verdicts[entities[head], relation, entities[tail]] = verdict
     for (head_entity, relation, tail_entity), verdict in list(verdicts.items()):
-        verdicts.setdefault((tail_entity, wikidata_schema()[relation].inverse, head_entity), verdict)
+        if inverse := wikidata_schema()[relation].inverse:
+            verdicts.setdefault((tail_entity, inverse, head_entity), verdict)
     return tuple(fact._replace(**_CORRECTIONS.get(verdicts.get(fact[:3], ""), {})) for fact in example.facts)

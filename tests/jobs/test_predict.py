@@ -31,7 +31,8 @@ RECORD = {
 
 
 def test_it_reads_standard_input_without_spark_or_pytorch():
-    script = "import sys; from factmill.jobs.cli import main; main(['predict', '-']); assert not {'torch', 'pyspark'} & {*sys.modules}"
+    script = "from factmill.jobs.cli import main; main(['predict', '-'])\n"
+    script += "import sys; assert not {'torch', 'pyspark'} & {*sys.modules}"
     line = json.dumps({"id": "d1", "text": TEXT}).encode()
     done = subprocess.run([sys.executable, "-c", script], input=line, capture_output=True, check=True)
     assert [json.loads(line) for line in done.stdout.splitlines()] == [RECORD]
