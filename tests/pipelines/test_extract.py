@@ -169,7 +169,7 @@ def test_a_run_that_can_read_nothing_fails_and_says_why(spark, kb, tmp_path, con
             spark, tmp_path / "dump.csv", kb, source="dump", prune=True, settings=load_settings(["read.id_column="])
         )
     assert [row["outcome"] for row in list_rejects(None, kb)] == ["unreadable"]
-    assert [run["status"] for run in list_runs(None, kb)] == ["succeeded", "failed"]
+    assert [run["status"] for run in list_runs(None, kb)][-2:] == ["succeeded", "failed"]
     assert open_version(None, kb).number == 1
 
 

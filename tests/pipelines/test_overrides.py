@@ -21,7 +21,7 @@ def test_as_a_spreadsheet_saves_it(tmp_path):
         ("action,name,other\ndrop,A,B\n", "needs a relation"),
         ("same,A,B\nsame,C,D\n", "name them action"),
         ("same,A,B\n", "name them action"),
-        ("action,name,other\nsame,A,B\nsame,C,B\ndifferent,a,C\n", "line 4: 'a' and 'C' differ here"),
+        ("action,name,other\nsame,Ada,Bo\nsame,Cy,Bo\ndifferent,ada,Cy\n", "line 4: 'ada' and 'Cy' differ here"),
     ],
 )
 def test_mistakes_are_named(tmp_path, text, message):

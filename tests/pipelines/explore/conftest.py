@@ -20,7 +20,10 @@ def kb(spark, write_jsonl, tmp_path_factory):
     folder = tmp_path_factory.mktemp("explore")
     born, people = "Marta Velling was born in Tartu.", {"head_type": "Person", "tail_type": "Person"}
     records = [
-        *(record(f"wire{n}", "Marta Velling", "P19", "Tartu", born, confidence=0.99) for n in range(2)),
+        *(
+            record(f"wire{n}", "Marta Velling", "P19", "Tartu", born, confidence=0.99, tail_type="Place")
+            for n in range(2)
+        ),
         record(
             "life",
             *("Marta Velling", "P19", "Tartu", "😀 Tartu, she says, is home. Her Tartu birth was in 1961."),
@@ -28,6 +31,7 @@ def kb(spark, write_jsonl, tmp_path_factory):
             confidence=0.9,
             head_mention="she",
             head_span=[19, 22],
+            tail_type="Place",
             tail_mention="Tartu",
             tail_span=[94, 99],
         ),
