@@ -54,14 +54,12 @@ SECOND_ROUND: Stage = (
 _OPENINGS = {"docred": 20, "entities": 5, "openings": 15}
 _SENTENCES = {"written": 10, "fewrel": 6, "web": 3.5, "few-nerd": 3, "gum": 0.8}
 STUDENT: Stage = (
-    (Schedule(9000, 1024, 2.5e-4), _OPENINGS | _SENTENCES | {"judged": 8, "re-docred": 5, "articles": 4, "news": 1}),
+    (Schedule(7150, 1024, 2.5e-4), _OPENINGS | _SENTENCES | {"judged": 8, "re-docred": 5, "articles": 4, "news": 1}),
     (
-        Schedule(1300, 1024, 6e-5),
+        Schedule(800, 1024, 6e-5),
         {"judged": 6, "written": 2.5, "re-docred": 3, "web": 0.7, "fewrel": 0.5, "unjudged": 5},
     ),
 )
-#: Chosen on the judged passages that are kept back, where it trades facts found against facts that are stated.
-STATED_BIAS = 0.0
 #: The chances that an example of a set has its names swapped, and that a short one is joined to another.
 _AUGMENTATION = {"written": (0.8, 0.3), "web": (0.4, 0.1), "fewrel": (0.3, 0.3), "judged": (0.5, 0.0)}
 _OTHERWISE = (0.3, 0.0)
@@ -149,7 +147,7 @@ def finish(model: JointModel, tuning: Sets, out: Path) -> ModelFolder:
     """Save the student, calibrated as it will run: in int8."""
     model.calibration = Calibration()
     extractor = cast(JointExtractor, model.save(out).load(threads=1))
-    model.calibration = calibrate(extractor, tuning["re-docred"])._replace(stated_bias=STATED_BIAS)
+    model.calibration = calibrate(extractor, tuning["re-docred"])
     return model.save(out)
 
 
