@@ -1,5 +1,6 @@
 """A document's entities, put together from those of its windows."""
 
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -7,7 +8,10 @@ import numpy as np
 
 from ...conf.schema import TYPES
 
-_PERSON = TYPES.index("Person")
+NO_LINK = -20.0
+_PERSON, _ORGANIZATION = TYPES.index("Person"), TYPES.index("Organization")
+_WORD = re.compile(r"\w+")
+_NUMBER = re.compile(r"\d+|\b(?:[IVX]+\b(?!\.)|Jr|Sr)")
 
 
 class Entity(NamedTuple):
@@ -19,6 +23,32 @@ class Entity(NamedTuple):
 def name_key(name: str) -> str:
     """What two spellings of one name share within a document. Capitals matter: "US" is not "us"."""
     return " ".join(name.split())
+
+
+def checked_links(names: list[str], types: np.ndarray, anaphor: np.ndarray, links: np.ndarray) -> np.ndarray:
+    """Cut the links between names that look alike but are seldom one thing, which the network is too ready to join."""
+    kinds, links = types.argmax(-1).tolist(), links.copy()
+    for one, other in np.argwhere(np.triu(links > -1, 1) & ~anaphor & ~anaphor[:, None]).tolist():
+        if names[one] != names[other] and _are_apart(names[one], names[other], {kinds[one], kinds[other]}):
+            links[one, other] = links[other, one] = NO_LINK
+    return links
+
+
+def _are_apart(name: str, other: str, kinds: set[int]) -> bool:
+    numbers = _NUMBER.findall(name), _NUMBER.findall(other)
+    if all(numbers) and numbers[0] != numbers[1]:
+        return True
+    short, long = sorted((_WORD.findall(each.lower().removeprefix("the ")) for each in (name, other)), key=len)
+    if kinds == {_PERSON}:
+        # Relatives: one surname after two different given names.
+        return len(short) == len(long) == 2 and short[1] == long[1] and short[0][0] != long[0][0]
+    if short == long:
+        return False
+    if not set(short) < set(long):
+        acronym = min(name, other, key=len).removeprefix("the ")
+        return _PERSON in kinds or not (acronym.isupper() and bool(long) and acronym[0].lower() == long[0][0])
+    # A firm goes by its first word, but York is not New York, nor the University of Texas the one at Austin.
+    return not (kinds == {_ORGANIZATION} and short == long[:1])
 
 
 class EntityTable:

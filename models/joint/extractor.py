@@ -12,17 +12,15 @@ from ..records import STATUSES, Document, Evidence, Span
 from ..sentences import split_sentences
 from ..windows import Window, Windower
 from .confidence import Calibration, Signals
-from .entities import EntityTable, name_key
+from .entities import NO_LINK, EntityTable, checked_links, name_key
 from .labels import Scores
 from .reading import (
-    NO_LINK,
     Mentions,
     Runner,
     character_spans,
     find_candidates,
     find_mentions,
     group_mentions,
-    numbered_apart,
     softmax,
 )
 
@@ -81,13 +79,16 @@ class JointExtractor:
         names = [name_key(page.text[start:end]) for start, end in spans]
         anaphor = mentions.anaphor.tolist()
         keys: list[object] = [index if anaphor[index] else name for index, name in enumerate(names)]
-        links = np.full_like(scores.links, NO_LINK) if self._verbatim else numbered_apart(names, scores.links)
+        types = softmax(scores.types)
+        if self._verbatim:
+            links = np.full_like(scores.links, NO_LINK)
+        else:
+            links = checked_links(names, types, mentions.anaphor, scores.links)
         grouping = group_mentions(keys, mentions.anaphor, links)
         members: dict[int, list[int]] = {}
         for index, entity in enumerate(grouping.entities):
             if not anaphor[index]:
                 members.setdefault(entity, []).append(index)
-        types = softmax(scores.types)
         numbers = {
             entity: page.entities.add([names[index] for index in indices], types[indices].sum(0))
             for entity, indices in members.items()

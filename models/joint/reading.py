@@ -1,6 +1,5 @@
 """One window's logits to its mentions, entities and candidate facts."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -9,9 +8,6 @@ import numpy as np
 
 from ..windows import Window
 from .labels import BEGIN_ANAPHOR, BEGIN_NAME, IN_ANAPHOR, IN_NAME, OUTSIDE, Scores
-
-NO_LINK = -20.0
-_NUMBER = re.compile(r"\d+")
 
 
 class Mentions(NamedTuple):
@@ -92,13 +88,6 @@ def mention_rows(window: Window, mentions: Mentions) -> np.ndarray:
 
 def character_spans(window: Window, mentions: Mentions) -> list[tuple[int, int]]:
     return list(zip(window.offsets[mentions.first, 0].tolist(), window.offsets[mentions.last, 1].tolist(), strict=True))
-
-
-def numbered_apart(names: list[str], links: np.ndarray) -> np.ndarray:
-    """Cut the links between names whose numbers differ, such as two years' Olympics."""
-    numbers = np.array([" ".join(_NUMBER.findall(name)) for name in names])
-    numbered = numbers != ""
-    return np.where(numbered[:, None] & numbered & (numbers[:, None] != numbers), NO_LINK, links)
 
 
 def group_mentions(keys: list[object], anaphor: np.ndarray, links: np.ndarray) -> Grouping:

@@ -1,13 +1,14 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 from factmill.conf.schema import TYPES
 from factmill.conf.settings import load_settings
 from factmill.models.joint.confidence import Calibration, Signals
-from factmill.models.joint.entities import EntityTable
+from factmill.models.joint.entities import EntityTable, checked_links
 from factmill.models.joint.labels import BEGIN_ANAPHOR, BEGIN_NAME, IN_NAME, OUTSIDE, TAGS
-from factmill.models.joint.reading import find_mentions, group_mentions, numbered_apart
+from factmill.models.joint.reading import find_mentions, group_mentions
 
 
 def test_mentions_are_whole_words_within_one_sentence():
@@ -30,9 +31,26 @@ def test_an_anaphor_that_fits_two_entities_or_none_gets_neither():
     assert grouping.entities == [0, 1, 0, 0, -1, -1]
 
 
-def test_names_with_different_numbers_are_never_one_entity():
-    links = numbered_apart(["Apollo 11", "Apollo 12", "Apollo"], np.ones((3, 3)))
-    assert (links > 0).tolist() == [[True, False, True], [False, True, True], [True, True, True]]
+@pytest.mark.parametrize(
+    ("kind", "name", "other", "joined"),
+    [
+        ("Event", "Apollo 11", "Apollo 12", False),
+        ("Person", "Henry V", "Henry VI", False),
+        ("Person", "John Marsh Jr.", "John Marsh Sr.", False),
+        ("Person", "Daniel Whitlock", "Susan Whitlock", False),
+        ("Person", "Whitlock", "Susan Whitlock", True),
+        ("Place", "Virginia", "West Virginia", False),
+        ("Place", "British", "the United States", False),
+        ("Place", "U.S.", "the United States", True),
+        ("Organization", "University of Texas", "University of Texas at Austin", False),
+        ("Organization", "Norvane", "Norvane Materials", True),
+        ("Organization", "BFT", "Blue Fen Trust", True),
+    ],
+)
+def test_a_link_between_names_that_are_seldom_one_thing_is_cut(kind, name, other, joined):
+    types = np.eye(len(TYPES))[[TYPES.index(kind)] * 2]
+    links = checked_links([name, other], types, np.zeros(2, bool), np.ones((2, 2)))
+    assert (links[0, 1] > 0, links[1, 0] > 0) == (joined, joined)
 
 
 def resolved(*groups):
