@@ -1,26 +1,22 @@
 """Running the model on the texts that it has not read, in slices that are each committed."""
 
-import os
-import tarfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import ceil
-from pathlib import Path
 from typing import Any
 
-from pyspark import SparkContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
-from ..conf.cache import cache_folder
 from ..udfs.evidence import ModelTask
 from . import tables
 from .changes import keys
 from .derive import model_key
 from .remember import local_model
 from .runs import Run
+from .shipping import ship
 from .store import Remembered
 
 #: A task is given at least this many bytes of text, so that a few short documents load the model only once.
@@ -104,22 +100,6 @@ def _model_task(run: Run, remembered: Remembered) -> ModelTask:
         to_arrow_schema(schema),
         *(context.accumulator(0) for _ in range(3)),
     )
-
-
-def ship(context: SparkContext, model: Path, id: str) -> str:
-    """Send a model to executors, which may share no disk with the driver. Return where they will find it."""
-    if context._jsc.isLocal():
-        return str(model)
-    archive = cache_folder() / "archives" / f"factmill-{id}.tar"
-    if not archive.exists():
-        archive.parent.mkdir(parents=True, exist_ok=True)
-        draft = archive.with_suffix(f".{os.getpid()}")
-        with tarfile.open(draft, "w") as packed:
-            for path in model.iterdir():  # Hadoop refuses an archive with an entry for "." itself.
-                packed.add(path, path.name)
-        draft.replace(archive)
-    context.addArchive(archive.as_uri())
-    return archive.name
 
 
 def _failures(run: Run, documents: DataFrame) -> DataFrame:

@@ -6,8 +6,8 @@ from pyspark.sql import DataFrame
 
 from ...models.parsing import ParserFolder
 from ...udfs.bags import parse_sentences, simplify_sentences
-from ..evidence import ship
 from ..names.stages import map_batches
+from ..shipping import ship
 from ..store import Store
 
 _TREES = "sentence long, tree string"
