@@ -39,11 +39,13 @@ def export_graph(
     onnx.save(graph, path)
 
 
-def compile_graph(graph: Path, weights: Mapping[str, np.ndarray], path: Path) -> None:
-    """Put the weights into a graph, and store its matrix products in int8."""
+def compile_graph(graph: Path, weights: Mapping[str, np.ndarray], path: Path, heads: int) -> None:
+    """Put the weights into a graph, and store its matrix products in int8. Its self-attention has `heads` heads."""
     import onnx
     import onnxruntime
     from onnxruntime.quantization import quantize_dynamic
+
+    from .attention import with_fused_attention
 
     model = onnx.load(graph)
     for value in [value for value in model.graph.input if value.name in weights]:
@@ -61,6 +63,7 @@ def compile_graph(graph: Path, weights: Mapping[str, np.ndarray], path: Path) ->
         quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True)
     finally:
         logging.disable(logging.NOTSET)
+    onnx.save(with_fused_attention(onnx.load(path), heads), path)
 
 
 def open_session(path: Path, threads: int) -> "onnxruntime.InferenceSession":

@@ -1,5 +1,6 @@
 """A document as runs of tokens that fit an encoder."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -13,14 +14,15 @@ from .sentences import split_sentences
 #: A text of up to this many tokens is read in one window.
 MAX_TOKENS = 510
 #: Longer ones are read in windows of this size, where attention costs less per token.
-WINDOW_TOKENS = 320
+WINDOW_TOKENS = 256
 #: The most that a window repeats of the text before it, and takes of the title.
-CONTEXT_TOKENS = 48
+CONTEXT_TOKENS = 40
 #: A token's shape has a bit each for: a capital first, a capital last, first in its sentence.
 SHAPES = 8
 
 _IS_CAPITAL = np.array([chr(point).isupper() for point in range(0x2000)] + [False])
 _CHUNK_CHARACTERS = 100_000
+_PRONOUN = re.compile(r"\b(?:he|she|it|they|his|her|its|their|him|them)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -61,6 +63,7 @@ class Windower:
             return
         title = tokens[: min(np.searchsorted(tokens[:, 2], title_end), CONTEXT_TOKENS)]
         sentence_starts, word_starts = np.flatnonzero(tokens[:, 1] & 4), np.flatnonzero(tokens[:, 5])
+        new_starts = np.searchsorted(tokens[:, 2], _new_starts(text, sentences))
         start = fresh = len(title)
         while fresh < len(tokens):
             end = start + WINDOW_TOKENS
@@ -68,11 +71,13 @@ class Windower:
                 end = len(tokens)
             else:
                 least = end - WINDOW_TOKENS // 2
-                end = _last(sentence_starts, least, end) or _last(word_starts, least, end) or end
+                cuts = (_last(starts, least, end) for starts in (new_starts, sentence_starts, word_starts))
+                end = next(filter(None, cuts), end)
             repeated = len(title) + fresh - start if fresh > len(title) else 0
             yield self._window(text, np.concatenate([title, tokens[start:end]]), repeated)
             least = end - CONTEXT_TOKENS
-            start = _last(sentence_starts, least, end - 1) or _last(word_starts, least - 8, least + 16) or end
+            context = _last(sentence_starts, least, end - 1) or _last(word_starts, least - 8, least + 16)
+            start = _last(new_starts, end, end) or context or end
             fresh = end
 
     def whole(self, text: str) -> Window:
@@ -104,6 +109,13 @@ class Windower:
         rows[[0, -1], 0] = self._markers
         rows[[0, 1, -1], 5] = 1
         return Window(text, rows[:, 0], rows[:, 1], rows[:, 2:4], rows[:, 4], rows[:, 5] > 0, repeated + 1)
+
+
+def _new_starts(text: str, sentences: list[Span]) -> list[int]:
+    """Return where paragraphs begin with a sentence that has no pronoun, and so needs nothing before it."""
+    return [
+        start for start, end in sentences[1:] if text[start - 1] in "\r\n" and not _PRONOUN.search(text, start, end)
+    ]
 
 
 def _last(positions: np.ndarray, least: int, most: int) -> int | None:

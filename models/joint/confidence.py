@@ -6,6 +6,7 @@ from typing import NamedTuple
 #: A guess stays below this, which is the default threshold, however likely it is.
 GUESS_CEILING = 0.8
 _GUESS_KNEE = 0.72
+_LEAST_SURE = -4.0
 
 
 class Signals(NamedTuple):
@@ -27,15 +28,24 @@ class Calibration(NamedTuple):
     stated_bias: float = 0.0
 
     def confidence(self, signals: Signals) -> float:
-        right = _sigmoid(self.bias + sum(map(math.prod, zip(self[:3], features(signals), strict=True))))
+        holds, stated, mentions = features(signals)
+        right = _sigmoid(self.bias + self.holds * holds + self.stated * stated + self.mentions * mentions)
+        if right <= _GUESS_KNEE:
+            return right
         stated = _sigmoid(signals.stated + self.stated_bias) * signals.resolved
         # Guesses keep their order, squeezed in under the ceiling.
         guess = _GUESS_KNEE + (right - _GUESS_KNEE) * (GUESS_CEILING - 0.01 - _GUESS_KNEE) / (1 - _GUESS_KNEE)
         return min(right, max(guess, stated))
 
+    def least_holds(self, floor: float, most_stated: float) -> float:
+        """Return a logit for "it holds" below which no fact reaches the confidence `floor`."""
+        chance = max(floor - 1e-4, 1e-3)
+        best = self.bias + max(self.stated, 0) * max(most_stated, 0) + min(self.mentions, 0) * _LEAST_SURE
+        return (math.log(chance / (1 - chance)) - best) / max(self.holds, 0.1)
+
 
 def features(signals: Signals) -> tuple[float, float, float]:
-    return signals.holds, max(signals.stated, 0.0), max(signals.mentions, -4.0)
+    return signals.holds, max(signals.stated, 0.0), max(signals.mentions, _LEAST_SURE)
 
 
 def _sigmoid(logit: float) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +99,8 @@ class JointExtractor:
         sentences = window.sentences[mentions.first].tolist()
         fresh = (mentions.last >= window.fresh).tolist()
         sureness = np.log(mentions.probability * grouping.certainty + 1e-6).tolist()
-        for candidates in find_candidates(scores, entities, sentences, log(floor / 3 + 1e-3), self._verbatim):
+        least = self._calibration.least_holds(floor, float(scores.stated.max()))
+        for candidates in find_candidates(scores, entities, sentences, least, self._verbatim):
             for rank, (head, relation, tail, holds, stated, status) in enumerate(candidates):
                 if (rank and stated < 0) or not (fresh[head] or fresh[tail]):
                     continue

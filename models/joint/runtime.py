@@ -21,9 +21,10 @@ def compile_into(bundle: ModelFolder) -> None:
     if reference := bundle.manifest["base"]:
         find_base(**reference).copy_into(bundle.path)
     weights = load_file(bundle.path / WEIGHTS)
+    heads = bundle.manifest["encoder"].get("num_attention_heads", 0)
     for part in PARTS:
         own = {name.removeprefix(f"{part}."): array for name, array in weights.items() if name.startswith(part)}
-        compile_graph(bundle.path / f"{part}.onnx", own, bundle.path / f"{part}.int8.onnx")
+        compile_graph(bundle.path / f"{part}.onnx", own, bundle.path / f"{part}.int8.onnx", heads)
 
 
 def load(bundle: ModelFolder, threads: int, gpu: str | None, gpu_batch_tokens: int) -> JointExtractor:

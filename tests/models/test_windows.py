@@ -31,6 +31,12 @@ def test_every_token_is_fresh_in_exactly_one_window(tokenizer, runs):
     assert all(window.offsets[1:3].tolist() == [[0, 1], [2, 7]] for window in found)
 
 
+@pytest.mark.parametrize(("opening", "repeats"), [("Ada sang.", False), ("Then she sang.", True)])
+def test_a_paragraph_is_read_with_the_sentence_before_it_only_if_it_opens_with_a_pronoun(tokenizer, opening, repeats):
+    _, *later = windows(tokenizer, f"{opening}{' The rain fell.' * 20}\n" * 12)
+    assert {window.fresh > 1 for window in later} == {repeats}
+
+
 def test_a_text_longer_than_one_chunk_keeps_its_offsets(tokenizer):
     text = "The rain fell. " * 8000 + "Tartu"
     start, end = windows(tokenizer, text)[-1].offsets[-2]

@@ -1,5 +1,6 @@
 """The shipped model, on text that it was not trained on."""
 
+import onnx
 import pytest
 import torch
 from hypothesis import given, settings
@@ -47,6 +48,17 @@ def test_it_finds_stated_facts_and_marks_denied_ones(extractor):
 def test_a_documents_facts_do_not_depend_on_its_neighbours_or_the_threads(extractor):
     alone = [extractor.extract([document], 0.1)[0] for document in documents(TEXTS)]
     assert find_model().load(threads=2).extract(documents(TEXTS[::-1]), 0.1)[::-1] == alone
+
+
+@pytest.mark.parametrize("floor", [0.1, 0.5, 0.8, 1.0])
+def test_a_higher_floor_only_leaves_out_what_is_under_it(extractor, floor):
+    [everything] = extractor.extract(documents([" ".join(TEXTS)]), 0.0)
+    assert extractor.extract(documents([" ".join(TEXTS)]), floor) == [[e for e in everything if e.confidence >= floor]]
+
+
+def test_the_compiled_encoder_has_one_attention_operator_a_layer():
+    operators = [node.op_type for node in onnx.load(find_model().bundle() / "encoder.int8.onnx").graph.node]
+    assert (operators.count("Attention"), operators.count("Softmax")) == (6, 0)
 
 
 def test_a_long_document_is_read_to_its_end(extractor):
