@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
 from ..udfs.evidence import ModelTask
+from ..udfs.parts import PART_BYTES, cut_batches
 from . import tables
 from .changes import keys
 from .derive import model_key
@@ -25,42 +26,52 @@ _SMALLEST_TASK = 48_000
 _BUCKETS_PER_CORE, _MOST_BUCKETS = 512, 65_536
 
 
+class _Work(NamedTuple):
+    #: The bytes of distinct text in each bucket.
+    sizes: dict[int, int]
+    texts: int
+    parts: int
+
+
 def add_evidence(run: Run, remembered: Remembered, documents: DataFrame) -> DataFrame | None:
     """Store the model's evidence for each text that lacks it. Return the failures (`tables.REJECTS`), if any."""
     store = run.store
     cores = store.spark.sparkContext.defaultParallelism
-    bucket = f"pmod(xxhash64(hash), {min(_BUCKETS_PER_CORE * cores, _MOST_BUCKETS)})"
+    bucket = f"pmod(xxhash64(hash, part), {min(_BUCKETS_PER_CORE * cores, _MOST_BUCKETS)})"
     texts = documents.where("size is not null").select("hash", "title", "text", "size")
     pending = texts.select("hash", "size")
     if resumed := store.delta_version("evidence") is not None:
         evidence = store.read_delta("evidence").where(F.col("model") == model_key(remembered))
         pending = pending.join(evidence.where("relation is null and error is null"), "hash", "left_anti")
-    sizes, count = _measure(pending, bucket)
-    if not count:
+    work = _measure(pending, bucket)
+    if not work.texts:
         return None
     if resumed:
-        texts = texts.join(keys(pending.select("hash"), count), "hash", "left_semi")
+        texts = texts.join(keys(pending.select("hash"), work.texts), "hash", "left_semi")
 
     task = _model_task(run, remembered)
     per_core = run.settings.store.slice_mb * (1 << 20)
-    size = sum(sizes.values())
-    with run.progress.counting(count, size, lambda: (task.texts.value, task.size.value)):
-        for part in _slices(run, texts, ceil(size / (per_core * cores))):
-            if plan := plan_tasks(sizes if part is texts else _measure(part, bucket)[0], cores, per_core / 16):
+    size = sum(work.sizes.values())
+    with run.progress.counting(work.texts, size, lambda: (task.texts.value, task.size.value)):
+        for some in _slices(run, texts, ceil(size / (per_core * cores))):
+            share = work if some is texts else _measure(some, bucket)
+            if plan := plan_tasks(share.sizes, cores, per_core / 16):
                 numbers = ",".join(str(plan.get(at, 0)) for at in range(max(plan) + 1))
                 number = F.expr(f"cast(split('{numbers}', ',') as array<int>)[{bucket}]")
-                found = part.repartitionById(max(plan.values()) + 1, number).mapInArrow(task, tables.EVIDENCE)
+                has_long = share.parts > share.texts
+                parts = _as_parts(some, has_long).repartitionById(max(plan.values()) + 1, number)
+                found = parts.mapInArrow(task, tables.EVIDENCE)
                 run.confirm()
-                store.write_delta(found, "evidence", "append")
-    run.summary.extracted = count
+                store.write_delta(_whole(found) if has_long else found, "evidence", "append")
+    run.summary.extracted = work.texts
     return _failures(run, documents) if task.failed.value else None
 
 
 def plan_tasks(sizes: Mapping[int, int], cores: int, largest: float) -> dict[int, int]:
     """Return a task number for each bucket, such that the cores end together.
 
-    Spark starts tasks in order. The biggest buckets go first, so that a long book begins at once, and each task takes
-    a share of what is left, so that the last ones are short.
+    Spark starts tasks in order. The biggest buckets go first, and each task takes a share of what is left, so that the
+    last ones are short.
     """
     plan, task, room, left = {}, -1, 0.0, sum(sizes.values())
     for bucket in sorted(sizes, key=lambda bucket: (-sizes[bucket], bucket)):
@@ -71,11 +82,27 @@ def plan_tasks(sizes: Mapping[int, int], cores: int, largest: float) -> dict[int
     return plan
 
 
-def _measure(texts: DataFrame, bucket: str) -> tuple[dict[int, int], int]:
-    """Return the bytes of distinct text in each bucket, and the number of distinct texts."""
-    distinct = texts.select(F.expr(bucket).alias("bucket"), "hash", "size").repartition("bucket").distinct()
-    rows = distinct.groupBy("bucket").agg(F.sum("size"), F.count("*")).collect()
-    return {bucket: size for bucket, size, _ in rows}, sum(count for _, _, count in rows)
+def _measure(texts: DataFrame, bucket: str) -> _Work:
+    count = f"greatest(1, int(ceil(size / {PART_BYTES})))"
+    parts = texts.selectExpr("hash", f"size div {count} size", f"explode(sequence(0, {count} - 1)) part")
+    distinct = parts.withColumn("bucket", F.expr(bucket)).repartition("bucket").distinct()
+    rows = distinct.groupBy("bucket").agg(F.sum("size"), F.count_if(F.col("part") == 0), F.count("*")).collect()
+    return _Work({row[0]: row[1] for row in rows}, sum(row[2] for row in rows), sum(row[3] for row in rows))
+
+
+def _as_parts(texts: DataFrame, has_long: bool) -> DataFrame:
+    """Return `tables.PARTS`."""
+    uncut, is_long = texts.selectExpr("hash", "title", "text", "size", "0 part", "0 start"), F.col("size") > PART_BYTES
+    return (
+        uncut.where(~is_long).union(uncut.where(is_long).mapInArrow(cut_batches, tables.PARTS)) if has_long else uncut
+    )
+
+
+def _whole(found: DataFrame) -> DataFrame:
+    """Of a text that failed in any part, keep only one error, so that the next run reads all of it again."""
+    errors_first = Window.partitionBy("hash").orderBy(F.asc_nulls_last("error"))
+    is_kept = F.first("error").over(errors_first).isNull() | (F.row_number().over(errors_first) == 1)
+    return found.withColumn("is_kept", is_kept).where("is_kept").select(*tables.columns(tables.EVIDENCE))
 
 
 def _slices(run: Run, texts: DataFrame, count: int) -> Iterator[DataFrame]:

@@ -43,6 +43,9 @@ DOCUMENTS = "source string, id string, record_id string, title string, text stri
 #: `encoding` in place of a relation and a confidence.
 EVIDENCE = f"hash string, model string, run int, error string, {RECORD}, encoding array<float>"
 
+#: What the model reads: a text, or one part of a long one, which begins at the character `start`.
+PARTS = "hash string, title string, text string, size long, part int, start int"
+
 #: What a run could not use. `outcome` is as in `CORPUS`; or "failed" (in the model); or "duplicate" (an id that two
 #: texts share).
 REJECTS = "source string, id string, file string, position string, outcome string, reason string"

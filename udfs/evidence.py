@@ -1,4 +1,4 @@
-"""One task of the model: Arrow batches of texts in, rows of the evidence table out."""
+"""One task of the model: Arrow batches of `tables.PARTS` in, rows of the evidence table out."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from pyspark import Accumulator, SparkFiles, TaskContext
 from ..conf.settings import ModelSettings
 from ..models.records import Document, Evidence
 from .extraction import extract_documents
+from .parts import moved
 
 _ROWS_PER_BATCH = 8192
 _NO_RECORD = (None,) * (len(Evidence._fields) + 1)
@@ -40,18 +41,21 @@ class ModelTask:
         assert context is not None
         gpu = context.resources().get("gpu")
         path = Path(SparkFiles.getRootDirectory(), self.model)
-        seen: set[str] = set()
+        seen: set[tuple[str, int]] = set()
         for batch in batches:
             # Copies of one text share a hash, and so a task.
-            texts = {row["hash"]: row for row in batch.to_pylist() if row["hash"] not in seen}
-            seen.update(texts)
-            documents = [Document(hash, row["text"], row["title"] or "") for hash, row in texts.items()]
+            parts = {key: row for row in batch.to_pylist() if (key := (row["hash"], row["part"])) not in seen}
+            seen.update(parts)
+            documents = [Document(row["hash"], row["text"], row["title"] or "") for row in parts.values()]
             card = gpu.addresses[0] if gpu else None
             results = extract_documents(path, documents, self.settings, context.cpus(), card, False)
-            for hash, result in zip(texts, results, strict=True):
+            for row, result in zip(parts.values(), results, strict=True):
                 error, records = (result, []) if isinstance(result, str) else (None, result)
-                yield (hash, self.key, self.run, error, *_NO_RECORD)
-                yield from ((hash, self.key, self.run, None, *record, *_NO_RECORD[len(record) :]) for record in records)
-                self.texts.add(1)
-                self.size.add(texts[hash]["size"])
+                key, start = (row["hash"], self.key, self.run), row["start"]
+                if error or not start:
+                    yield (*key, error, *_NO_RECORD)
+                for record in records:
+                    yield (*key, None, *(moved(record, start) if start else record), *_NO_RECORD[len(record) :])
+                self.texts.add(not start)
+                self.size.add(row["size"])
                 self.failed.add(error is not None)

@@ -9,10 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..conf.settings import Settings, load_settings
+from ..conf.settings import ModelSettings, Settings, load_settings
 from ..models.folder import find_model
 from ..models.records import Document, Evidence
 from .extraction import extract_documents, worker_model
+from .parts import cut, moved
 
 #: The text in one unit of work on a processor, and on a GPU.
 _BATCH_CHARACTERS = {False: 4_000, True: 1_000_000}
@@ -24,6 +25,15 @@ class Prediction(NamedTuple):
     records: list[dict[str, Any]]
     #: Why the model failed on the document, if it did.
     problem: str | None
+
+
+class _Part(NamedTuple):
+    document: Document
+    start: int
+    end: int
+
+
+_Result = tuple[_Part, list[Evidence] | str]
 
 
 def predict(
@@ -48,20 +58,33 @@ def predictions(
     documents: Iterable[Document], model: str | Path | None, settings: Settings, gpu: str | None = None
 ) -> Iterator[Prediction]:
     """Yield each document's result in order, reading only a little ahead."""
-    path, threshold = find_model(model).bundle(), settings.graph.min_confidence
-    wanted = replace(settings.model, floor=min(threshold, settings.model.floor))
+    wanted = replace(settings.model, floor=settings.graph.min_confidence)
+    parts = (_Part(document, *span) for document in documents for span in cut(document.text))
+    records: list[dict[str, Any]] = []
+    problem = None
+    for (document, start, end), result in _read(parts, find_model(model).bundle(), wanted, gpu):
+        if isinstance(result, str):
+            problem = result
+        else:
+            records += (_record(document, moved(each, start) if start else each) for each in result)
+        if end == len(document.text):
+            yield Prediction(document, [] if problem else records, problem)
+            records, problem = [], None
+
+
+def _read(parts: Iterable[_Part], path: Path, wanted: ModelSettings, gpu: str | None) -> Iterator[_Result]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    batches = _batches(documents, _BATCH_CHARACTERS[gpu is not None])
+    batches = _batches(parts, _BATCH_CHARACTERS[gpu is not None])
     first = list(islice(batches, 2))
     # A window per core is faster than every core on one window, unless there is only one document to read.
     workers, threads = (1, cores) if len(first) < 2 else (min(cores, 2) if gpu else cores, 1)
     worker_model(path, threads, gpu, wanted.gpu_batch_tokens)
 
-    def run(batch: list[Document]) -> list[Prediction]:
-        results = extract_documents(path, batch, wanted, threads, gpu)
-        return [_prediction(document, result, threshold) for document, result in zip(batch, results, strict=True)]
+    def run(batch: list[_Part]) -> list[_Result]:
+        texts = [document._replace(text=document.text[start:end]) for document, start, end in batch]
+        return list(zip(batch, extract_documents(path, texts, wanted, threads, gpu), strict=True))
 
-    pending: deque[Future[list[Prediction]]] = deque()
+    pending: deque[Future[list[_Result]]] = deque()
     pool = ThreadPoolExecutor(workers)
     try:
         for batch in chain(first, batches):
@@ -74,22 +97,16 @@ def predictions(
         pool.shutdown(cancel_futures=True)
 
 
-def _batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+def _batches(parts: Iterable[_Part], characters: int) -> Iterator[list[_Part]]:
     batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text)
+    for part in parts:
+        batch.append(part)
+        size += part.end - part.start
         if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _prediction(document: Document, result: list[Evidence] | str, threshold: float) -> Prediction:
-    if isinstance(result, str):
-        return Prediction(document, [], result)
-    return Prediction(document, [_record(document, each) for each in result if each.confidence >= threshold], None)
 
 
 def _record(document: Document, evidence: Evidence) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def test_no_core_waits_for_longer_than_a_short_task(sizes, cores):
     assert max(ends) - min(ends) < 150_000
 
 
-def test_a_long_book_starts_first_and_the_other_core_does_the_rest():
+def test_the_biggest_bucket_starts_first_and_the_other_core_does_the_rest():
     sizes = dict.fromkeys(range(1000), 6000) | {1000: 5_000_000}
     assert plan_tasks(sizes, 2, 1_000_000)[1000] == 0
     ends = finishing_times(sizes, 2)

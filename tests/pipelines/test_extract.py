@@ -18,6 +18,7 @@ from factmill.pipelines.graph import load_graph
 from factmill.pipelines.progress import Progress
 from factmill.pipelines.runs import list_rejects, list_runs
 from factmill.pipelines.store import open_version
+from factmill.udfs.parts import PART_BYTES
 
 TEXTS = [
     "Marta Velling is an Estonian chemist. She was born in Tartu, Estonia.",
@@ -38,6 +39,12 @@ def texts_read(kb):
     """Count the times that the model has read each text."""
     rows = DeltaTable(kb / "evidence").to_pyarrow_dataset().to_table().to_pylist()
     return Counter((row["model"], row["hash"]) for row in rows if row["relation"] is None)
+
+
+def births(kb, *people):
+    """Return the span of the place in each stored record of where these people were born."""
+    rows = DeltaTable(kb / "evidence").to_pyarrow_dataset().to_table().to_pylist()
+    return [row["tail_span"] for row in rows if row["relation"] == "P19" and row["head"] in people]
 
 
 @dataclass
@@ -150,16 +157,22 @@ def test_a_document_that_fails_is_listed_and_the_rest_go_on(spark, kb, tmp_path,
                 yield from super().__call__(batches)
 
     monkeypatch.setattr(evidence, "ModelTask", Failing)
-    dump = write_jsonl(tmp_path / "new.jsonl", records({"wet": TEXTS[5], "dry": "Ada Quill was born in Leeds."}))
+    # It has three parts, of which the last two fail.
+    wet = f"\n{' ' * PART_BYTES}\n".join(
+        ["Bo Lind was born in Umeå.", TEXTS[5], f"{TEXTS[5]} Ivo Marsh was born in Hull."]
+    )
+    dump = write_jsonl(tmp_path / "new.jsonl", records({"wet": wet, "dry": "Ada Quill was born in Leeds."}))
     summary = extract(spark, dump, kb)
     assert (summary.published, summary.added, summary.failed) == (True, 2, 1)
     assert [(row["id"], row["outcome"], row["reason"]) for row in list_rejects(None, kb)] == [
         ("wet", "failed", "too wet")
     ]
+    assert births(kb, "Bo Lind", "Ivo Marsh") == []
 
     monkeypatch.undo()
     summary = extract(spark, [], kb)
     assert (summary.published, summary.extracted, summary.failed) == (True, 1, 0)
+    assert sorted(wet[start:end] for start, end in births(kb, "Bo Lind", "Ivo Marsh")) == ["Hull", "Umeå"]
 
 
 def test_a_run_that_can_read_nothing_fails_and_says_why(spark, kb, tmp_path, contents):
