@@ -12,16 +12,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
-from transformers import AutoTokenizer, EncoderDecoderModel
-from transformers.utils import logging
+from generators import thesis_model, tokenizer
 
 from factmill.models.folder import find_model
 from factmill.models.records import Document
-from factmill.models.seq2seq.network import share_weights
 from factmill.models.training.scoring import documents_of
 from factmill.udfs.labelled import read_part
-
-THESIS, BEAMS, BATCH = "FacebookAI/roberta-base", 4, 8
 
 
 def main() -> None:
@@ -42,8 +38,9 @@ def main() -> None:
         " and ".join(f"{each.head} {folder.schema[each.relation].phrase} {each.tail}" for each in evidence)
         for evidence in seq2seq.extract(sample, 0.8)
     ]
+    thesis, lengths = thesis_model(), [len(tokenizer().tokenize(text)) + 1 for text in written]
     rates = {
-        "shared RoBERTa-base": rate(thesis_model(dict(zip(sample, written, strict=True))), sample),
+        "shared RoBERTa-base": rate(lambda some: thesis.write([d.text for d in some], lengths[: len(some)]), sample),
         "seq2seq": rate(lambda some: seq2seq.extract(some, 0.1), documents),
         "joint": rate(lambda some: joint.extract(some, 0.1), documents),
     }
@@ -57,26 +54,6 @@ def rate(run: Callable[[Sequence[Document]], object], documents: Sequence[Docume
     started = time.process_time()
     run(documents)
     return len(documents) / (time.process_time() - started)
-
-
-def thesis_model(written: dict[Document, str]) -> Callable[[Sequence[Document]], None]:
-    """Each batch writes the mean length of what is `written` about its sentences."""
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    tokenizer = AutoTokenizer.from_pretrained(THESIS)
-    model = EncoderDecoderModel.from_encoder_decoder_pretrained(THESIS, THESIS).eval()
-    names = [name for name, _ in model.encoder.named_parameters() if not name.startswith("pooler")]
-    share_weights(model.encoder, model.decoder.roberta, names)
-    markers = {"decoder_start_token_id": tokenizer.bos_token_id, "pad_token_id": tokenizer.pad_token_id}
-
-    def run(documents: Sequence[Document]) -> None:
-        for first in range(0, len(documents), BATCH):
-            batch = documents[first : first + BATCH]
-            length = round(sum(len(tokenizer.tokenize(written[each])) + 1 for each in batch) / len(batch))
-            inputs = tokenizer([each.text for each in batch], padding=True, return_tensors="pt")
-            model.generate(**inputs, **markers, num_beams=BEAMS, min_new_tokens=length, max_new_tokens=length)
-
-    return run
 
 
 if __name__ == "__main__":

@@ -1,0 +1,20 @@
+<!-- What peers.py asks Maven for. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>factmill</groupId>
+  <artifactId>peers</artifactId>
+  <version>0</version>
+  <dependencies>
+    <dependency>
+      <groupId>edu.stanford.nlp</groupId>
+      <artifactId>stanford-corenlp</artifactId>
+      <version>4.5.10</version>
+    </dependency>
+    <dependency>
+      <groupId>edu.stanford.nlp</groupId>
+      <artifactId>stanford-corenlp</artifactId>
+      <version>4.5.10</version>
+      <classifier>models</classifier>
+    </dependency>
+  </dependencies>
+</project>
