@@ -1,6 +1,5 @@
 import json
 import shutil
-from unittest.mock import patch
 
 import pytest
 import torch
@@ -56,11 +55,9 @@ def stanza_folder(tmp_path_factory):
             "--word_dropout 0 --optim adam --lr 0.05 --max_steps 30 --eval_interval 30",
         ),
     }
-    # Stanza asks for PyTorch's old file format, which PyTorch 2.16 does not load safely.
-    with patch("torch.save", lambda value, path, save=torch.save, **_: save(value, path)):
-        for step, (trainer, options) in trainers.items():
-            common = f"--shorthand en_tiny --cpu --dropout 0 --save_dir {folder}/en/{step} --save_name tiny.pt"
-            trainer.main(f"{options} {common}".split())
+    for step, (trainer, options) in trainers.items():
+        common = f"--shorthand en_tiny --cpu --dropout 0 --save_dir {folder}/en/{step} --save_name tiny.pt"
+        trainer.main(f"{options} {common}".split())
     default = dict.fromkeys(trainers, "tiny") | {"lemma": "identity"}
     listed = {step: {name: {}} for step, name in default.items()}
     (folder / "resources.json").write_text(json.dumps({"en": {"packages": {"default": default}, **listed}}))
