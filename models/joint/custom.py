@@ -38,7 +38,7 @@ class _Defaults(NamedTuple):
     learning_rate: float
 
 
-_ALONE, _CONTINUED = _Defaults(40, 32, 600, 3e-4), _Defaults(4, 12, 80, 8e-5)
+_ALONE, _CONTINUED = _Defaults(12, 16, 1500, 3e-4), _Defaults(4, 12, 80, 8e-5)
 #: The replayed text per character of the user's.
 _REPLAYED = 1.0
 _PROBED_REPLAY, _CHARACTERS_PER_TOKEN = 100, 4.5
