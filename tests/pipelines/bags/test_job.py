@@ -5,10 +5,12 @@ import pytest
 
 from factmill.conf.errors import UsageError
 from factmill.conf.settings import load_settings
+from factmill.jobs import train
 from factmill.pipelines.bags.base import read_base
 from factmill.pipelines.bags.job import check_out, make_bags
 from factmill.pipelines.bags.matching import find_names
 from factmill.pipelines.seed import SEED
+from factmill.udfs.prediction import predict
 
 PEOPLE = [f"{first} {last}" for first in ("Ada", "Bo", "Cy", "Di", "Ed") for last in ("Quill", "Marsh", "Oak", "Fenn")]
 TOWNS = ["Ely", "York", "New York", "Hull"]
@@ -52,6 +54,13 @@ def test_a_hub_pair_is_capped_and_split_and_na_is_sampled(made):
     assert sorted(len({each["text"] for each in bag["sentences"]}) for bag in hub) == [1, 3, 3]
     assert summary.train_bags + summary.test_bags - summary.na_bags == 23
     assert 30 <= summary.na_bags <= 62  # About 46, of 103.
+
+
+def test_the_bags_teach_the_default_model_a_relation_under_the_bases_name(made, tmp_path):
+    arguments = ["--data", made[1], "--out", tmp_path / "model", "--epochs", 2, "--batch-size", 8]
+    assert train.main([*map(str, arguments)]) == 0
+    records = predict("Ivo Stone was born in Leeds. Later he saw Derby.", tmp_path / "model")
+    assert {(each["head"], each["relation"], each["tail"]) for each in records} == {("Ivo Stone", "born in", "Leeds")}
 
 
 def test_train_and_test_share_no_pair(made):
