@@ -26,7 +26,7 @@ DOCUMENTS, FACTS = DATA / "seed-kb/docred-documents.jsonl", DATA / "seed-kb/docr
 FIVE = {"P17": "in_country", "P27": "citizen_of", "P131": "located_in", "P569": "born_on", "P150": "has_district"}
 #: Each run's folder of bags, and its arguments to `train`.
 RUNS = {
-    "bare": ("all-bags", ["--base", DEFAULT_BASE, "--epochs", 3]),
+    "bare": ("all-bags", ["--base", DEFAULT_BASE]),
     "five": ("five-bags", []),
     "five-bag": ("five-bags", ["--arch", "bag"]),
 }

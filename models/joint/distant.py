@@ -55,7 +55,7 @@ def trained(job: Job) -> JointModel:
         examples = [part for each in passages for part in custom.fitted(with_guessed_names(each), model.windower())]
     else:
         model, examples = _continued(start, passages, job.schema)
-    epochs, rate = (1, 1e-4) if start else (6, 3e-4 * min(1, 384 / model.network.encoder.width) ** 2)
+    epochs, rate = (1, 1e-4) if start else (3, 3e-4 * min(1, 384 / model.network.encoder.width) ** 2)
     tokens = sum(len(example.text) for example in examples) / _CHARACTERS_PER_TOKEN
     batch = max(64, round(job.batch_size * tokens / len(examples))) if job.batch_size else _BATCH_TOKENS
     steps = math.ceil((job.epochs or epochs) * tokens / batch)
