@@ -26,6 +26,7 @@ _CONF = Path(__file__).parents[1] / "conf"
 _SPARK = tomllib.loads((_CONF / "spark.toml").read_text("utf-8"))
 _SMALL_JVM = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:+UseParallelGC")
 _EXTENSIONS = "spark.sql.extensions"
+_GPU = "spark.task.resource.gpu.amount"
 _JAVA_FIX = "Install Java 17 or later, and put it on PATH or set JAVA_HOME."
 
 
@@ -39,6 +40,8 @@ def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None, s
     jvm = _start_jvm(small)
     settings = SparkConf().setAll(list((conf or {}).items())).setIfMissing("spark.master", "local[*]")
     master = settings.get("spark.master", "")
+    if master.partition("[")[0] == "local" and settings.contains(_GPU):
+        raise UsageError(f"{_GPU} is set, but the master {master} gives out no GPUs. Submit to a cluster.")
     defaults = dict(_SPARK["everywhere"])
     if master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
