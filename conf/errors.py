@@ -35,3 +35,10 @@ def describe(error: BaseException) -> str:
     in_worker = re.findall(r'^  File ".*\n(?:\s.*\n)*(\S.*)', text, re.MULTILINE)
     in_jvm = re.findall(r"^(?:Caused by)?: (.+)", text, re.MULTILINE)
     return (in_worker or in_jvm or [f"{type(error).__name__}: {text}".splitlines()[0].rstrip(": ")])[-1]
+
+
+def from_worker(error: BaseException) -> BaseException:
+    """Return the error of ours that ended a Spark job and reached the driver as a trace's text, or else `error`."""
+    name, _, message = describe(error).partition(": ")
+    kinds = {f"{kind.__module__}.{kind.__name__}": kind for kind in FactmillError.__subclasses__()}
+    return kinds[name](message) if name in kinds else error

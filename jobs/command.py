@@ -10,7 +10,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from factmill.conf.errors import FactmillError, UsageError, describe
+from factmill.conf.errors import FactmillError, UsageError, describe, from_worker
 from factmill.conf.settings import Settings, load_settings
 from factmill.pipelines.files import Spark, needs_spark, qualify, shown
 
@@ -109,7 +109,7 @@ def command(run: Callable[[Sequence[str]], None]) -> Callable[..., int]:
         except Exception as error:
             if not isinstance(error, FactmillError) and os.environ.get("FACTMILL_LOG"):
                 raise
-            return _fail(error, as_json="--json" in argv)
+            return _fail(from_worker(error), as_json="--json" in argv)
         finally:
             signal.signal(signal.SIGTERM, handler)
         return 0
@@ -117,7 +117,7 @@ def command(run: Callable[[Sequence[str]], None]) -> Callable[..., int]:
     return main
 
 
-def _fail(error: Exception, as_json: bool) -> int:
+def _fail(error: BaseException, as_json: bool) -> int:
     if not isinstance(error, FactmillError):
         error = FactmillError(f"{describe(error)} (set FACTMILL_LOG=warn for the full trace)")
     print(printable(f"factmill: {error}"), file=sys.stderr, flush=True)

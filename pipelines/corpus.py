@@ -15,11 +15,13 @@ from pyspark.sql.types import StructType
 
 from ..conf.errors import UsageError
 from ..conf.settings import ReadSettings
+from ..udfs.executors import read_shared
 from ..udfs.readers import InputFile, Row, batches
 from ..udfs.readers.inputs import is_url, list_local, local_source
 from ..udfs.readers.records import needed_columns
 from ..udfs.readers.rows import MB, ReadError
 from . import hadoop
+from .shipping import is_cluster
 from .tables import CORPUS
 
 #: Work is measured in bytes of JSON Lines. These say what a file's name adds to its size, and what opening it costs.
@@ -85,7 +87,8 @@ def map_files(spark: SparkSession, files: Sequence[InputFile], read: batches.Fil
     frames = []
     if local or not remote:
         tasks = spark.range(len(local), numPartitions=max(1, len(local)))
-        frames.append(tasks.mapInArrow(partial(batches.local_files, local, read, arrow), struct))
+        read_local = partial(read_shared, read) if is_cluster(spark) else read
+        frames.append(tasks.mapInArrow(partial(batches.local_files, local, read_local, arrow), struct))
     if remote:
         blocks = hadoop.read_blocks(spark, [[file.path for file in share] for share in remote])
         frames.append(blocks.mapInArrow(partial(batches.remote_files, remote, read, arrow), struct))

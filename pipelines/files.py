@@ -6,17 +6,24 @@ Paths are strings as `qualify` returns them. Those on the local disk need no Spa
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Optional
 from uuid import uuid4
 
-from ..conf.errors import UsageError
+from py4j.protocol import Py4JJavaError
+
+from ..conf.errors import UnreachableError, UsageError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 Spark = Optional["SparkSession"]
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
+#: A secret key may hold a slash. A port, and a path with "@" after it, is no password.
+_PASSWORD = re.compile(r"(?<=://)[^/@:\s]*:(?!\d{2,5}/)\S*@")
+_QUERY = re.compile(r"^(https?://[^?]*)\?.*", re.IGNORECASE)
 
 
 def local_path(path: str | Path) -> Path | None:
@@ -28,6 +35,34 @@ def local_path(path: str | Path) -> Path | None:
 def needs_spark(path: str) -> bool:
     """Return whether `path`, as typed, may be on another file system, which only a SparkSession can open."""
     return local_path(path) is None or ("HADOOP_CONF_DIR" in os.environ and not path.startswith("file:"))
+
+
+def without_secrets(text: str) -> str:
+    """Return a path or a URL without a password, and without a web address's query, which may be a signature."""
+    return _QUERY.sub(r"\1", _PASSWORD.sub("", text))
+
+
+def check_no_password(url: str) -> None:
+    if _PASSWORD.search(url):
+        raise UsageError(
+            f"The URL of {without_secrets(url)} holds a password, which would be stored. Put it in Hadoop's settings."
+        )
+
+
+@contextmanager
+def explained(spark: Spark, url: str) -> Iterator[None]:
+    """Turn a Hadoop file system's failure to open `url` into an error that says what to check."""
+    try:
+        yield
+    except Py4JJavaError as error:
+        cause = error.java_exception.toString().partition("\n")[0]
+        if "S3AFileSystem not found" in cause:
+            version = spark._jvm.org.apache.hadoop.util.VersionInfo.getVersion()  # type: ignore[union-attr]
+            fix = f"Set spark.jars.packages to org.apache.hadoop:hadoop-aws:{version}."
+            raise UsageError(f"Cannot open {url}: Spark has no connector for S3. {fix}") from error
+        if re.search(r"Connect|Timeout|UnknownHost|Status Code: 5", cause):
+            raise UnreachableError(f"Cannot reach {url}: {cause}. Check the address, or try later.") from error
+        raise UsageError(f"Cannot open {url}: {cause}. Check the URL, its connector and its credentials.") from error
 
 
 def hadoop_path(spark: Spark, path: str) -> tuple[Any, Any]:
@@ -42,6 +77,7 @@ def hadoop_path(spark: Spark, path: str) -> tuple[Any, Any]:
 def qualify(spark: Spark, path: str | Path) -> str:
     """Return the one absolute URL of `path`, however it was typed. Without a scheme it is on Spark's default system."""
     text = str(path)
+    check_no_password(text)
     if spark is not None and not _SCHEME.match(text):
         default = spark._jsc.hadoopConfiguration().get("fs.defaultFS")
         if not default.startswith("file:"):
@@ -59,16 +95,19 @@ def shown(path: str) -> str:
 def exists(spark: Spark, path: str) -> bool:
     if local := local_path(path):
         return local.exists()
-    system, located = hadoop_path(spark, path)
-    return system.exists(located)
+    with explained(spark, path):
+        system, located = hadoop_path(spark, path)
+        return system.exists(located)
 
 
 def list_names(spark: Spark, folder: str) -> list[str]:
     """Return the sorted names in a folder, and none if there is no such folder."""
     if local := local_path(folder):
         return sorted(child.name for child in local.iterdir()) if local.is_dir() else []
+    if not exists(spark, folder):
+        return []
     system, located = hadoop_path(spark, folder)
-    return sorted(child.getPath().getName() for child in system.listStatus(located)) if system.exists(located) else []
+    return sorted(child.getPath().getName() for child in system.listStatus(located))
 
 
 def modified(spark: Spark, path: str) -> float:

@@ -10,31 +10,26 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame, SparkSession
 
-from ..conf.errors import UnreachableError, UsageError
+from ..conf.errors import UsageError
 from ..udfs.readers.inputs import DELTA_LOG, InputFile, is_bookkeeping
-from .files import hadoop_path
+from .files import check_no_password, explained, hadoop_path, without_secrets
 
 _BLOCKS = "share int, file int, data binary, error string"
-_PASSWORD = re.compile(r"(?<=://)[^/@:\s]*:[^@\s]*@")
 
 
 def remote_source(spark: SparkSession, typed: str) -> str:
     """Return the default source of one file, folder or glob on a Hadoop file system."""
-    if _PASSWORD.search(typed):
-        shown = _PASSWORD.sub("", typed)
-        raise UsageError(f"The URL of {shown} holds a password, which would be stored. Put it in Hadoop's settings.")
+    check_no_password(typed)
     if typed.lower().startswith(("http:", "https:")):
-        raise UsageError(f"{typed.partition('?')[0]} is a web address, which is not read. Download the file first.")
-    with _explained(typed):
+        raise UsageError(f"{without_secrets(typed)} is a web address, which is not read. Download the file first.")
+    with explained(spark, typed):
         system, path = hadoop_path(spark, typed)
         return system.makeQualified(path).toString()
 
@@ -42,7 +37,7 @@ def remote_source(spark: SparkSession, typed: str) -> str:
 def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[str, list[InputFile]]:
     """Return the source and the files of one file, folder or glob on a Hadoop file system."""
     resolved = remote_source(spark, typed)
-    with _explained(typed):
+    with explained(spark, typed):
         system, path = hadoop_path(spark, resolved)
         if system.exists(path):
             status = system.getFileStatus(path)
@@ -68,17 +63,6 @@ def read_blocks(spark: SparkSession, shares: list[list[str]]) -> DataFrame:
     encoder = jvm.org.apache.spark.sql.Encoders.row(jvm.org.apache.spark.sql.types.StructType.fromDDL(_BLOCKS))
     tasks: Any = spark.range(len(shares), numPartitions=len(shares))
     return DataFrame(tasks._jdf.flatMap(reader, encoder), spark)
-
-
-@contextmanager
-def _explained(typed: str) -> Iterator[None]:
-    try:
-        yield
-    except Py4JJavaError as error:
-        cause = error.java_exception.toString().partition("\n")[0]
-        if re.search("Connect|Timeout|UnknownHost", cause):
-            raise UnreachableError(f"Cannot reach {typed}: {cause}. Check the address, or try later.") from error
-        raise UsageError(f"Cannot list {typed}: {cause}. Check the URL, its connector and its credentials.") from error
 
 
 def _entries(spark: SparkSession, url: str, glob: bool = False) -> list[tuple[str, str]]:

@@ -1,8 +1,6 @@
 """Runs: each takes the lock and a number, and leaves a record of its settings, its counts and what it could not use."""
 
 import io
-import json
-import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,14 +9,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..conf.errors import UsageError, describe
+from ..conf.errors import UsageError, describe, from_worker
 from ..conf.settings import Settings
 from . import files
 from .lock import Confirm, writing
 from .progress import Progress
+from .shipping import check_executors
 from .store import FORMAT, STAMP, Manifest, Store
-
-_CREDENTIALS = re.compile(r"(?<=://)[^/@\s\"]*:[^/@\s\"]*@")
 
 
 @dataclass
@@ -85,6 +82,7 @@ def start_run(
     with writing(store, settings.store.lease_seconds) as confirm:
         if STAMP not in store.names(""):
             store.write_json(STAMP, {"format": FORMAT})
+        check_executors(store.spark, store.path, STAMP)
         store.delete("staging")
         number = max(store.numbers("runs"), default=0) + 1
         run = Run(store, number, settings, progress or Progress(None), confirm, store.latest())
@@ -93,7 +91,7 @@ def start_run(
             "run": number,
             "command": command,
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "arguments": json.loads(_CREDENTIALS.sub("", json.dumps(arguments, default=str))),
+            "arguments": {name: _recorded(value) for name, value in arguments.items()},
             "settings": {name: values for name, values in asdict(settings).items() if name != "given"},
             "given": sorted(settings.given),
         }
@@ -106,16 +104,23 @@ def start_run(
 
         try:
             yield run
-        except BaseException as error:
+        except BaseException as caught:
+            error = from_worker(caught)
             with suppress(Exception):  # The storage may be what failed, and the first failure is the one to tell.
                 end(status="failed", error=describe(error))
-            raise
+            raise error from error.__cause__
         end(status="succeeded", remembered=_in_force(store))
 
 
 def as_list(inputs: str | Path | Sequence[str | Path]) -> list[str]:
     """Return one input or several as a list."""
     return [str(inputs)] if isinstance(inputs, str | Path) else [*map(str, inputs)]
+
+
+def _recorded(argument: Any) -> Any:
+    if isinstance(argument, list):
+        return [*map(_recorded, argument)]
+    return files.without_secrets(str(argument)) if isinstance(argument, str | Path) else argument
 
 
 def _in_force(store: Store) -> dict[str, Any]:

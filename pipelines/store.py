@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..conf.errors import UsageError
 from ..conf.schema import Schema, parse_schema
 from . import files, tables
+from .shipping import check_executors, delivered
 
 if TYPE_CHECKING:
     from pyarrow.dataset import Dataset
@@ -117,7 +118,8 @@ class Store:
 
     def write_parquet(self, frame: "DataFrame", folder: str, *partitions: str) -> "DataFrame":
         """Write a folder of Parquet files, and return them as a DataFrame with no other history."""
-        frame.write.options(**_PARQUET).partitionBy(*partitions).parquet(self.at(folder))
+        with delivered(frame, self.at(folder)) as watched:
+            watched.write.options(**_PARQUET).partitionBy(*partitions).parquet(self.at(folder))
         return self.read_parquet(folder, frame.schema)
 
     def delta_version(self, table: str) -> int | None:
@@ -190,6 +192,8 @@ def open_version(spark: files.Spark, kb: str | Path, version: int | None = None)
     """Return the newest published version, or the one of this number. With `spark` None, use `Version.dataset`."""
     store = Store(spark, kb)
     store.check()
+    if files.local_path(store.path):
+        check_executors(spark, store.path, STAMP)
     versions = store.numbers("versions")
     if not versions:
         raise UsageError(f"{store} has no published version yet. Run `factmill extract` to its end.")

@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 
 from ...conf.errors import UsageError
 from .. import files
+from ..shipping import delivered
 from .graph import Graph
 from .output import join_parts, replace, sample, scratch_beside, write_text
 from .rdf import Syntax, rdf_sections
@@ -78,7 +79,8 @@ def write_file(graph: Graph, path: str, named_graph: str, parts_beside: str) -> 
         if format == "parquet":
             with scratch_beside(spark, parts_beside) as folder:
                 table = fact_table(graph).repartition(1).sortWithinPartitions("head_id", "relation", "tail_id")
-                table.write.option("maxRecordsPerFile", 0).parquet(folder, compression="snappy")
+                with delivered(table, folder) as rows:
+                    rows.write.option("maxRecordsPerFile", 0).parquet(folder, compression="snappy")
                 join_parts(spark, folder, drafts[path])
         else:
             for draft, text in zip(drafts.values(), _texts(graph, format, named_graph), strict=True):

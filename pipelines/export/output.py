@@ -13,6 +13,7 @@ from uuid import uuid4
 from pyspark.sql import DataFrame, SparkSession
 
 from .. import files
+from ..shipping import delivered
 
 _BUFFER = 1 << 20
 
@@ -29,7 +30,8 @@ def scratch_beside(spark: SparkSession, path: str) -> Iterator[str]:
 
 def write_text(sections: Sequence[DataFrame], folder: str, *, compress: bool = False) -> None:
     """Write the rows of `sections`, one after the other, as lines of the parts in a new folder."""
-    reduce(DataFrame.union, sections).write.text(folder, compression="gzip" if compress else "none")
+    with delivered(reduce(DataFrame.union, sections), folder) as lines:
+        lines.write.text(folder, compression="gzip" if compress else "none")
 
 
 def join_parts(

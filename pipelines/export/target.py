@@ -11,6 +11,7 @@ from ...conf.errors import UsageError
 from ...conf.settings import Settings, load_settings
 from .. import files
 from ..facts import count_facts
+from ..shipping import is_cluster
 from ..store import Version, open_version
 from .formats import check_file, file_format, output_paths, write_file
 from .graph import Graph, find_evidence
@@ -95,7 +96,7 @@ def export(
     check_target(to, graph=graph, settings=settings, spark=spark)
     path = files.qualify(spark, to)
     # A cluster's executors can all reach the knowledge base, but not the driver's disk.
-    out_of_reach = files.local_path(path) and str(spark.sparkContext.master).partition("[")[0] != "local"
+    out_of_reach = files.local_path(path) and is_cluster(spark)
     parts_beside = f"{published.path}/sync/" if out_of_reach else path
     with selection as chosen:
         write_file(chosen, path, graph_iri(base_iri, graph), parts_beside)
