@@ -12,6 +12,7 @@ NO_LINK = -20.0
 _PERSON, _ORGANIZATION = TYPES.index("Person"), TYPES.index("Organization")
 _WORD = re.compile(r"\w+")
 _NUMBER = re.compile(r"\d+|\b(?:[IVX]+\b(?!\.)|Jr|Sr)")
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u036f\u1e00-\u1eff]")
 
 
 class Entity(NamedTuple):
@@ -47,8 +48,8 @@ def _are_apart(name: str, other: str, kinds: set[int]) -> bool:
     if not set(short) < set(long):
         acronym = min(name, other, key=len).removeprefix("the ")
         return _PERSON in kinds or not (acronym.isupper() and bool(long) and acronym[0].lower() == long[0][0])
-    # A firm goes by its first word, but York is not New York, nor the University of Texas the one at Austin.
-    return not (kinds == {_ORGANIZATION} and short == long[:1])
+    # A firm goes by its first word, but York is not New York, nor IBM its part, IBM Research.
+    return not (kinds == {_ORGANIZATION} and short == long[:1] and not min(name, other, key=len).isupper())
 
 
 class EntityTable:
@@ -95,4 +96,5 @@ def _fullest(names: list[str]) -> str:
     if len(names) == 1:
         return names[0]
     counts = Counter(names)
-    return max(counts, key=lambda name: (name.count(" "), not name.isupper(), counts[name], len(name)))
+    in_latin = [name for name in counts if not _OTHER_SCRIPT.search(name)]
+    return max(in_latin or counts, key=lambda name: (name.count(" "), not name.isupper(), counts[name], len(name)))

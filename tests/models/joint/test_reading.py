@@ -45,6 +45,7 @@ def test_an_anaphor_that_fits_two_entities_or_none_gets_neither():
         ("Organization", "University of Texas", "University of Texas at Austin", False),
         ("Organization", "Norvane", "Norvane Materials", True),
         ("Organization", "BFT", "Blue Fen Trust", True),
+        ("Organization", "QTX", "QTX Research", False),
     ],
 )
 def test_a_link_between_names_that_are_seldom_one_thing_is_cut(kind, name, other, joined):
@@ -65,6 +66,10 @@ def test_a_short_name_takes_the_one_fuller_name_that_fits():
     assert resolved(("Organization", "Blue Fen Trust", "BFT"), ("Organization", "BFT")) == ["Blue Fen Trust"] * 2
     assert resolved(("Person", "Quill"), ("Person", "Ada Quill"), ("Person", "Bo Quill"))[0] == "Quill"
     assert resolved(("Place", "York"), ("Person", "Ada York"), ("Place", "New York"))[0] == "York"
+
+
+def test_a_name_in_another_script_is_the_fullest_only_where_there_is_no_other():
+    assert resolved(("Person", "Zoë Łęcka", "Зоя Петровна Ленцка"), ("Place", "Псков")) == ["Zoë Łęcka", "Псков"]
 
 
 def test_a_guess_never_reaches_the_default_threshold():
