@@ -82,8 +82,9 @@ def _launch(options: list[str], quiet: bool) -> None:
     # Of all the ways to give these, the environment is the one that any other overrides.
     os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{1024 + 256 * (os.cpu_count() or 1)}m")
     os.environ.setdefault("SPARK_SUBMIT_OPTS", " ".join(options))
+    log = DEVNULL if quiet else 2  # For standard output too, where Ivy would put a line before a command's JSON.
     try:
-        gateway = launch_gateway(popen_kwargs={"stderr": DEVNULL} if quiet else None)
+        gateway = launch_gateway(popen_kwargs={"stdout": log, "stderr": log})
     except PySparkRuntimeError as error:
         raise UsageError(f"Java stopped before Spark began; FACTMILL_LOG=warn shows why. {_JAVA_FIX}") from error
     SparkContext._ensure_initialized(gateway=gateway)
