@@ -54,8 +54,9 @@ def check_target(
         with Store(str(to), settings.sync) as store:
             graph_iri(settings.graph.base_iri, store.graph)
     else:
+        format = file_format(str(to))
         check_file(spark, files.qualify(spark, to))
-        if graph is not None and file_format(str(to)) != "nq":
+        if graph is not None and format != "nq":
             raise UsageError(f"{to} cannot hold the named graph {graph}. Export to .nq, or leave out --graph.")
 
 
