@@ -51,11 +51,11 @@ class ModelTask:
             results = extract_documents(path, documents, self.settings, context.cpus(), card, False)
             for row, result in zip(parts.values(), results, strict=True):
                 error, records = (result, []) if isinstance(result, str) else (None, result)
-                key, start = (row["hash"], self.key, self.run), row["start"]
+                whose, start = (row["hash"], self.key, self.run), row["start"]
                 if error or not start:
-                    yield (*key, error, *_NO_RECORD)
+                    yield (*whose, error, *_NO_RECORD)
                 for record in records:
-                    yield (*key, None, *(moved(record, start) if start else record), *_NO_RECORD[len(record) :])
+                    yield (*whose, None, *(moved(record, start) if start else record), *_NO_RECORD[len(record) :])
                 self.texts.add(not start)
                 self.size.add(row["size"])
                 self.failed.add(error is not None)

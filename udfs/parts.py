@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import ceil
+from typing import Any
 
 import pyarrow as pa
 
@@ -21,7 +22,7 @@ def cut(text: str) -> list[Span]:
     return list(pairwise([0, *(_next_start(text, len(text) * at // count) for at in range(1, count)), len(text)]))
 
 
-def moved(record: tuple, by: int) -> tuple:
+def moved(record: tuple, by: int) -> Any:
     """Return a part's evidence with the spans that it has in the whole text. Further fields stay as they are."""
     evidence, rest = Evidence(*record[: len(Evidence._fields)]), record[len(Evidence._fields) :]
     spans = (evidence.head_span, evidence.tail_span, *evidence.sentence_spans)

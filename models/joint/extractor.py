@@ -92,9 +92,11 @@ class JointExtractor:
             entity: page.entities.add([names[index] for index in indices], types[indices].sum(0))
             for entity, indices in members.items()
         }
-        # A title that is not part of the text names entities, but is no evidence.
+        # A title that is not part of the text names entities, but is no evidence. Nor is the stray "the" that a
+        # model tags when its data disagree on whether names include it.
         entities = [
-            entity if span[0] >= page.shift else -1 for entity, span in zip(grouping.entities, spans, strict=True)
+            entity if start >= page.shift and name.lower() != "the" else -1
+            for entity, name, (start, _) in zip(grouping.entities, names, spans, strict=True)
         ]
         sentences = window.sentences[mentions.first].tolist()
         fresh = (mentions.last >= window.fresh).tolist()
