@@ -17,7 +17,7 @@ from factmill.pipelines.progress import Progress
 from factmill.pipelines.remember import NONE
 from factmill.pipelines.runs import Summary
 from factmill.pipelines.seed import check_seed
-from factmill.pipelines.session import check_java
+from factmill.pipelines.session import check_java, warm_up
 from factmill.udfs.readers import check_inputs
 
 
@@ -51,6 +51,7 @@ def build(
 ) -> None:
     """Run the job, export its graph if asked, and print the summary."""
     spark, settings = session_for(f"factmill {job.__name__}", arguments.kb, records), read_settings(arguments)
+    warm_up(spark)
     if arguments.export is not None and needs_spark(arguments.export):
         check_target(arguments.export, settings=settings, spark=spark)
     # spark-submit joins both streams, and JSON must stand alone on standard output.

@@ -8,12 +8,15 @@ import shutil
 import sys
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from subprocess import DEVNULL
+from threading import Thread
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
-from pyspark import SparkConf, SparkContext
+from pyspark import SparkConf, SparkContext, SparkFiles
 from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 from pyspark.logger import PySparkLogger
@@ -21,6 +24,7 @@ from pyspark.sql import SparkSession
 
 from ..conf.cache import cache_folder
 from ..conf.errors import UnreachableError, UsageError
+from .shipping import is_cluster
 
 _CONF = Path(__file__).parents[1] / "conf"
 _SPARK = tomllib.loads((_CONF / "spark.toml").read_text("utf-8"))
@@ -52,6 +56,23 @@ def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None, s
     for key, needed in {_EXTENSIONS: [defaults[_EXTENSIONS]], "spark.jars": _load_jars(jvm)}.items():
         settings.set(key, ",".join(dict.fromkeys(filter(None, [*settings.get(key, "").split(","), *needed]))))
     return SparkSession.builder.appName(name).config(conf=settings).getOrCreate()
+
+
+@cache
+def warm_up(spark: SparkSession) -> None:
+    """Have a new local JVM load Delta's code on a spare core, while the job's first steps run on one.
+
+    That takes a few seconds, by writing and reading a row in Spark's scratch folder. Nothing waits for it.
+    """
+
+    def rehearse() -> None:
+        table = Path(SparkFiles.getRootDirectory(), "warm-up")
+        with suppress(Exception):  # The job may end first.
+            spark.range(1, numPartitions=1).write.format("delta").save(f"file:{table}")
+            spark.read.format("delta").load(f"file:{table}").cache().toArrow()
+
+    if not is_cluster(spark) and spark.sparkContext.defaultParallelism > 1:
+        Thread(target=rehearse, daemon=True).start()
 
 
 def check_java() -> None:
