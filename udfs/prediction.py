@@ -1,9 +1,11 @@
 """Evidence records from documents, without Spark."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -17,6 +19,10 @@ from .parts import cut, moved
 
 #: The text in one unit of work on a processor, and on a GPU.
 _BATCH_CHARACTERS = {False: 4_000, True: 1_000_000}
+#: Threads start at once but share the interpreter's lock, so after this much text each core gets a process.
+_THREADED_CHARACTERS = 200_000
+#: A process with no work ends after this long, as it must if its parent was killed.
+_IDLE_SECONDS = 30
 
 
 class Prediction(NamedTuple):
@@ -80,21 +86,32 @@ def _read(parts: Iterable[_Part], path: Path, wanted: ModelSettings, gpu: str | 
     workers, threads = (1, cores) if len(first) < 2 else (min(cores, 2) if gpu else cores, 1)
     worker_model(path, threads, gpu, wanted.gpu_batch_tokens)
 
-    def run(batch: list[_Part]) -> list[_Result]:
-        texts = [document._replace(text=document.text[start:end]) for document, start, end in batch]
-        return list(zip(batch, extract_documents(path, texts, wanted, threads, gpu), strict=True))
-
-    pending: deque[Future[list[_Result]]] = deque()
-    pool = ThreadPoolExecutor(workers)
-    try:
+    pending: deque[tuple[list[_Part], Future]] = deque()
+    with ExitStack() as stack:
+        pool: Executor = ThreadPoolExecutor(workers)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        read = 0
         for batch in chain(first, batches):
-            pending.append(pool.submit(run, batch))
-            while pending and (pending[0].done() or len(pending) > 16 * workers):
-                yield from pending.popleft().result()
-        for future in pending:
-            yield from future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+            if read > _THREADED_CHARACTERS and isinstance(pool, ThreadPoolExecutor) and workers > 1 and gpu is None:
+                pool = _processes(workers, stack)
+            texts = [document._replace(text=document.text[start:end]) for document, start, end in batch]
+            read += sum(len(each.text) for each in texts)
+            pending.append((batch, pool.submit(extract_documents, path, texts, wanted, threads, gpu)))
+            while pending and (pending[0][1].done() or len(pending) > 16 * workers):
+                oldest, future = pending.popleft()
+                yield from zip(oldest, future.result(), strict=True)
+        for batch, future in pending:
+            yield from zip(batch, future.result(), strict=True)
+
+
+def _processes(count: int, stack: ExitStack) -> Executor:
+    """Unlike the standard library's, these neither fork the model nor run the caller's script again."""
+    from loky import ProcessPoolExecutor
+
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    pool = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, **deaf)
+    stack.callback(pool.shutdown, kill_workers=True)
+    return pool
 
 
 def _batches(parts: Iterable[_Part], characters: int) -> Iterator[list[_Part]]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise, product
+from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
 from ..records import Document, Evidence, Extractor
@@ -94,11 +95,13 @@ def documents_of(examples: Sequence[Example]) -> list[Document]:
     return [Document(str(number), example.text) for number, example in enumerate(examples)]
 
 
-def evaluate(extractor: Extractor, examples: Sequence[Example], floor: float = 0.1) -> Results:
-    """Run the extractor on the examples' plain text, and grade what it asserts."""
-    results = Results()
-    for example, evidence in zip(examples, extractor.extract(documents_of(examples), floor), strict=True):
-        results.by_example.append(grade(example, evidence))
+def evaluate(extractor: Extractor, examples: Sequence[Example], floor: float = 0.1, threads: int = 1) -> Results:
+    """Run the extractor on the examples' plain text, a share in each thread, and grade what it asserts."""
+    results, documents = Results(), documents_of(examples)
+    with ThreadPool(threads) as pool:
+        shares = pool.map(lambda first: extractor.extract(documents[first::threads], floor), range(threads))
+    for number, example in enumerate(examples):
+        results.by_example.append(grade(example, shares[number % threads][number // threads]))
         results.found += results.by_example[-1]
         results.expected.update(relation for _, relation, _ in true_facts(example))
     return results

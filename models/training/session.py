@@ -79,7 +79,7 @@ def score(folder: ModelFolder, examples: Sequence[Example], settings: Settings) 
     if architecture in _CLASSIFIERS:
         require_torch(f"Scoring a {architecture} model")
         return import_module(f"..{architecture}.custom", __package__).score(folder, examples, floor)
-    return evaluate(folder.load(int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)), examples, floor)
+    return evaluate(folder.load(1), examples, floor, int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1))
 
 
 def gradable(folder: ModelFolder, examples: Sequence[Example]) -> Sequence[Example]:

@@ -43,6 +43,11 @@ def test_the_python_call_gives_the_same_records_in_order():
     assert [record["document"] for record in predict([TEXT + " " * 3000] * 9)] == list("012345678")
 
 
+def test_a_long_input_gives_the_same_records_from_several_processes():
+    records = predict([TEXT + " " * 50_000] * 12)
+    assert records == [RECORD | {"document": str(number)} for number in range(12)]
+
+
 def test_a_broken_line_is_reported_and_the_rest_are_read(tmp_path, capfd):
     path = tmp_path / "dump.jsonl"
     path.write_text(
