@@ -118,7 +118,7 @@ def write_seed(kb: Path, path: Path) -> Path:
 def print_costs(costs: Costs) -> None:
     print(f"{'':<14}" + "".join(f"{f'{form}, {size}':>20}" for form, size in COLUMNS))
     for name, found in costs.items():
-        cells = (f"{c.seconds:.1f} s, {c.gigabytes:.1f} GB" if (c := found.get(at)) else "" for at in COLUMNS)
+        cells = (f"{c.seconds:.1f} s, {c.gigabytes:.2f} GB" if (c := found.get(at)) else "" for at in COLUMNS)
         print(f"{name:<14}" + "".join(f"{cell:>20}" for cell in cells))
 
 

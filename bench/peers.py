@@ -48,7 +48,7 @@ def main() -> None:
     documents = sample(arguments.corpus, arguments.mb)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        measure("factmill", "extract", EXAMPLES, "--kb", folder / "warm")  # Fills the caches.
+        measure("factmill", "extract", EXAMPLES, "--kb", folder / "first")  # Fills the caches.
         job = measure("factmill", "extract", write(folder / "corpus.jsonl", documents), "--kb", folder / "kb")
         openie, kbp = corenlp_rate(OPENIE, documents, 0.8, folder), corenlp_rate(KBP, documents, 0.25, folder)
     ours, encoder = words(documents) / job.seconds, encoder_rate(first(documents, 3))

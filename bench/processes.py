@@ -17,8 +17,8 @@ import psutil
 
 BIN = Path(sys.executable).parent
 KINDS = DRIVER, JVM, WORKERS = "Python", "Spark's JVM", "Spark's Python workers"
-#: Seconds between looks at the processes. Memory is dearer to read, and is read at every fourth.
-_INTERVAL = 0.25
+#: Seconds between looks at the processes. Memory is dearer to read, so after a while it is read at every fourth.
+_INTERVAL = 0.2
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Cost:
     seconds: float = 0
     #: The peak of the memory that the processes held together, each shared page counted once.
     gigabytes: float = 0
-    #: Processor seconds for each of `KINDS`. A process's last quarter of a second may be missed.
+    #: Processor seconds for each of `KINDS`. A process's last fifth of a second may be missed.
     busy: Counter = field(default_factory=Counter)
     #: The share of the time for which the idlest core had nothing to do.
     idle: float = 0
@@ -51,7 +51,7 @@ def watched(itself: bool = True) -> Iterator[Cost]:
         for turn in count():
             if done.wait(_INTERVAL):
                 return
-            look(turn % 4 == 0)
+            look(turn < 8 or turn % 4 == 0)
 
     look(True)
     before, cores, watcher = dict(latest), psutil.cpu_times(percpu=True), Thread(target=keep_looking, daemon=True)
