@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save
+from tokenizers import Tokenizer
 
 from ..conf.errors import UsageError
 from .hub import fetch
@@ -43,3 +44,11 @@ class Base:
 def find_base(name: str, revision: str | None = None) -> Base:
     path = fetch(name, _FILES, revision)
     return Base(path, None if Path(name).expanduser().is_dir() else {"name": name, "revision": path.name})
+
+
+def plain(tokenizer: Tokenizer) -> Tokenizer:
+    """Undo the padding and truncation that a checkpoint may have saved, and read "[SEP]" in a document as text."""
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True
+    return tokenizer

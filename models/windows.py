@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 from tokenizers import Regex, Tokenizer, pre_tokenizers
 
+from .base import plain
 from .records import Span
 from .sentences import split_sentences
 
@@ -43,11 +44,7 @@ class Window:
 
 class Windower:
     def __init__(self, tokenizer: Tokenizer) -> None:
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
-        self._markers = tokenizer.encode("").ids
-        # "[SEP]" in a document is text.
-        tokenizer.encode_special_tokens = True
+        self._markers = plain(tokenizer).encode("").ids
         if isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
             # A name may end inside a run of punctuation, as in "Acme Inc.,".
             marks = pre_tokenizers.Split(Regex(r"(?<=[^\w\s])[^\w\s]"), "isolated")

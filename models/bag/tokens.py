@@ -9,6 +9,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from ...conf.errors import UsageError
 from ...conf.schema import TYPES
 from ...conf.text import decode_lines
+from ..base import plain
 from .data import Instance
 
 #: Of a longer sentence, the tokens nearest to the head and the tail are read.
@@ -45,11 +46,8 @@ def read_glove(path: Path) -> tuple[Tokenizer, np.ndarray]:
 
 class Reader:
     def __init__(self, tokenizer: Tokenizer, simplify: bool, markers: bool) -> None:
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
+        self._tokenizer, self._simplify = plain(tokenizer), simplify
         self._ends = tokenizer.encode("").ids if markers else None
-        tokenizer.encode_special_tokens = True
-        self._tokenizer, self._simplify = tokenizer, simplify
 
     def arrays(self, instance: Instance) -> dict[str, np.ndarray]:
         """Return `tokens`, a row each of id, role and distances from the head and the tail, and the two `types`."""

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
+from ..base import plain
 from ..records import Span
 from .targets import Grammar, Writer
 
@@ -30,12 +31,7 @@ class Passage(NamedTuple):
 class Cutter:
     def __init__(self, tokenizer: Tokenizer, grammar: Grammar, sentences: int) -> None:
         """A passage has at most `sentences` sentences."""
-        self._tokenizer, self._grammar, self._sentences = tokenizer, grammar, sentences
-        for each in (tokenizer, grammar.tokenizer):
-            each.no_truncation()
-            each.no_padding()
-            # "</s>" in a document is text.
-            each.encode_special_tokens = True
+        self._tokenizer, self._grammar, self._sentences = plain(tokenizer), grammar, sentences
 
     def cut(self, text: str, sentences: Sequence[Span]) -> Iterator[Passage]:
         """Cover the text to its end."""

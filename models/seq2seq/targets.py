@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 
 from ...conf.errors import UsageError
 from ...conf.schema import Schema
+from ..base import plain
 from ..records import Span
 
 END, AND = 0, 1
@@ -43,7 +44,7 @@ class State(NamedTuple):
 
 class Grammar:
     def __init__(self, schema: Schema, tokenizer: Tokenizer) -> None:
-        self.tokenizer = tokenizer
+        self.tokenizer = plain(tokenizer)
         #: The token of each of its own words.
         self.words = [self._tokens(".")[-1], self._tokens("and")[-1]]
         self.relations: dict[tuple[int, ...], str] = {}

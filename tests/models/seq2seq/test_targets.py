@@ -3,6 +3,7 @@ from itertools import accumulate
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
 from factmill.conf.errors import UsageError
 from factmill.conf.schema import Relation
@@ -25,6 +26,13 @@ def read(writer, sentence):
         assert symbol in {writer.symbols[column] for column in writer.allowed(state)}
         state, _ = writer.advance(state, symbol)
     return state.triples
+
+
+def test_a_checkpoints_saved_padding_does_not_reach_the_phrases(tokenizers):
+    padding = Tokenizer.from_str(tokenizers["bert"].to_str())
+    padding.enable_padding(length=128)
+    padding.enable_truncation(2)
+    assert Grammar(SCHEMA, padding).phrases == Grammar(SCHEMA, tokenizers["bert"]).phrases
 
 
 @quick
