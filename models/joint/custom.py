@@ -40,7 +40,7 @@ class _Defaults(NamedTuple):
 
 _ALONE, _CONTINUED = _Defaults(12, 16, 1500, 3e-4), _Defaults(4, 12, 80, 8e-5)
 #: The replayed text per character of the user's.
-_REPLAYED = 2.0
+_REPLAYED = 1.0
 _PROBED_REPLAY, _CHARACTERS_PER_TOKEN = 100, 4.5
 #: The chances that an example has its names swapped, and that a short one is joined to another.
 _SWAP, _JOIN = 0.5, 0.2
@@ -101,7 +101,7 @@ def _continued(job: Job, start: JointModel) -> JointModel:
     schedule = replace(schedule, batch_tokens=round(schedule.batch_tokens * (1 + _REPLAYED * keeps)))
     probed = Random(job.seed).sample(read, len(read))
     probe(model, [*replay[:_PROBED_REPLAY], *probed], new)
-    sources = [Source(read, swap=_SWAP, join=_JOIN), Source(replay, _REPLAYED, join=_JOIN)]
+    sources = [Source(read, swap=_SWAP, join=_JOIN), Source(replay, _REPLAYED, swap=_SWAP, join=_JOIN)]
     validation = restricted(job.validation, job.schema)
     train_model(model, sources, schedule, validation, job.checkpoint)
     if not keeps:
