@@ -33,6 +33,15 @@ def copy(source, target):
     files.copy(spark, source, target)
 
 
+def download(url, target):
+    """Copy each object. For a while SeaweedFS still lists a deleted folder, on which a folder's copy would fail."""
+    system, located = files.hadoop_path(spark, url)
+    objects = system.listFiles(located, True)
+    while objects.hasNext():
+        source = objects.next().getPath().toString()
+        files.copy(spark, source, f"file:{target}{source.removeprefix(url)}")
+
+
 def write_unchecked(kb):
     """Write as executors would that joined after the check."""
     try:

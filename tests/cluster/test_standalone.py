@@ -95,7 +95,7 @@ def run(driver, *arguments):
 
 
 def download(driver, url, folder):
-    driver("copy", url, folder / Path(url).name)
+    driver("download", url, folder / Path(url).name)
     return folder / Path(url).name
 
 
