@@ -25,7 +25,7 @@ from .passages import MAX_SYMBOLS, Passage, stacked
 from .phrases import with_phrases
 from .starts import RANDOM, start_parts
 
-_EPOCHS, _BATCH_SIZE, _LEAST_STEPS = 20, 16, 400
+_EPOCHS, _BATCH_SIZE, _LEAST_STEPS = 12, 16, 400
 #: The peak rate for an encoder of width 384. A wider one needs a lower rate.
 _LEARNING_RATE = 3e-4
 #: Batches are cut from this many batches' worth of passages, sorted by length.
