@@ -92,10 +92,11 @@ def _measure(texts: DataFrame, bucket: str) -> _Work:
 
 def _as_parts(texts: DataFrame, has_long: bool) -> DataFrame:
     """Return `tables.PARTS`."""
-    uncut, is_long = texts.selectExpr("hash", "title", "text", "size", "0 part", "0 start"), F.col("size") > PART_BYTES
-    return (
-        uncut.where(~is_long).union(uncut.where(is_long).mapInArrow(cut_batches, tables.PARTS)) if has_long else uncut
-    )
+    uncut = texts.selectExpr("hash", "title", "text", "size", "0 part", "0 start")
+    if not has_long:
+        return uncut
+    is_long = F.col("size") > PART_BYTES
+    return uncut.where(~is_long).union(uncut.where(is_long).mapInArrow(cut_batches, tables.PARTS))
 
 
 def _whole(found: DataFrame) -> DataFrame:

@@ -24,7 +24,7 @@ from pyspark.sql import SparkSession
 
 from ..conf.cache import cache_folder
 from ..conf.errors import UnreachableError, UsageError
-from .shipping import is_cluster
+from .shipping import is_cluster, is_local
 
 _CONF = Path(__file__).parents[1] / "conf"
 _SPARK = tomllib.loads((_CONF / "spark.toml").read_text("utf-8"))
@@ -44,7 +44,7 @@ def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None, s
     jvm = _start_jvm(small)
     settings = SparkConf().setAll(list((conf or {}).items())).setIfMissing("spark.master", "local[*]")
     master = settings.get("spark.master", "")
-    if master.partition("[")[0] == "local" and settings.contains(_GPU):
+    if is_local(master) and settings.contains(_GPU):
         raise UsageError(f"{_GPU} is set, but the master {master} gives out no GPUs. Submit to a cluster.")
     defaults = dict(_SPARK["everywhere"])
     if master.startswith("local"):

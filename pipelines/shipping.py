@@ -18,14 +18,18 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 
+def is_local(master: str | None) -> bool:
+    """Return whether this master runs tasks in the driver's own process."""
+    return str(master).partition("[")[0] == "local"
+
+
 def is_cluster(spark: "SparkSession") -> bool:
-    """Return whether the executors are other processes than the driver."""
-    return str(spark.sparkContext.master).partition("[")[0] != "local"
+    return not is_local(spark.sparkContext.master)
 
 
 def ship(context: "SparkContext", model: Path, id: str) -> str:
     """Send a model to executors, which may share no disk with the driver. Return where they will find it."""
-    if context._jsc.isLocal():
+    if is_local(context.master):
         return str(model)
     archive = cache_folder() / "archives" / f"factmill-{id}.tar"
     if not archive.exists():

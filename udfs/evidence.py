@@ -55,7 +55,7 @@ class ModelTask:
                 if error or not start:
                     yield (*whose, error, *_NO_RECORD)
                 for record in records:
-                    yield (*whose, None, *(moved(record, start) if start else record), *_NO_RECORD[len(record) :])
+                    yield (*whose, None, *moved(record, start), *_NO_RECORD[len(record) :])
                 self.texts.add(not start)
                 self.size.add(row["size"])
                 self.failed.add(error is not None)

@@ -24,6 +24,8 @@ def cut(text: str) -> list[Span]:
 
 def moved(record: tuple, by: int) -> Any:
     """Return a part's evidence with the spans that it has in the whole text. Further fields stay as they are."""
+    if not by:
+        return record
     evidence, rest = Evidence(*record[: len(Evidence._fields)]), record[len(Evidence._fields) :]
     spans = (evidence.head_span, evidence.tail_span, *evidence.sentence_spans)
     head, tail, *sentences = ((start + by, end + by) for start, end in spans)

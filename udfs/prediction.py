@@ -72,7 +72,7 @@ def predictions(
         if isinstance(result, str):
             problem = result
         else:
-            records += (_record(document, moved(each, start) if start else each) for each in result)
+            records += (_record(document, moved(each, start)) for each in result)
         if end == len(document.text):
             yield Prediction(document, [] if problem else records, problem)
             records, problem = [], None
