@@ -11,13 +11,15 @@ demo: .venv/ready
 test: .venv/ready
 	$(BIN)/python -m pytest
 
-# mypy cannot follow pyproject.toml's package-dir, so it is given links with the installed names.
+# mypy and import-linter cannot follow pyproject.toml's package-dir, so they are given links with the installed names.
 lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	@mkdir -p build/typing/factmill
 	@for name in conf jobs models pipelines udfs; do ln -sfn ../../../$$name build/typing/factmill/$$name; done
+	@ln -sf ../../../api/__init__.py build/typing/factmill/__init__.py
 	$(BIN)/mypy
+	PYTHONPATH=build/typing $(BIN)/lint-imports --cache-dir build/imports
 
 ## Pin what `make test` installs. Versions that are already pinned stay.
 pins: .venv/ready

@@ -16,7 +16,7 @@ from factmill.conf.settings import load_settings
 from factmill.jobs.train import parse, read_job
 from factmill.models.folder import find_model
 from factmill.models.training.session import figures, gradable, score, train_model
-from factmill.udfs.labelled import read_part
+from factmill.udfs.readers.labelled import read_part
 
 BENCHMARKS = Path("../shared/data/benchmarks")
 Records = list[dict]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from factmill.conf.schema import wikidata_schema
 from factmill.conf.settings import load_settings
-from factmill.models.open.meaning import PhraseVectors
+from factmill.models.discovery.meaning import PhraseVectors
 from factmill.models.records import Document
 from factmill.pipelines.suggest.discover import find_groups, is_relation, name_key, pair_of
 from factmill.udfs.prediction import predict

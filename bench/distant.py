@@ -15,11 +15,11 @@ from pathlib import Path
 
 from processes import measure
 
-from factmill.models.base import DEFAULT_BASE
+from factmill.models.evaluation.scoring import evaluate
 from factmill.models.folder import find_model
+from factmill.models.nn.base import DEFAULT_BASE
 from factmill.models.training.examples import Example
-from factmill.models.training.scoring import evaluate
-from factmill.udfs.labelled import read_part
+from factmill.udfs.readers.labelled import read_part
 
 DATA = Path("../shared/data")
 DOCUMENTS, FACTS = DATA / "seed-kb/docred-documents.jsonl", DATA / "seed-kb/docred-facts.tsv"

@@ -11,11 +11,11 @@ import numpy as np
 
 from factmill.conf.settings import load_settings
 from factmill.jobs.train import parse, read_job
-from factmill.models.bag import custom
-from factmill.models.bag.data import bags_of
-from factmill.models.bag.parses import with_parses
-from factmill.models.parsing import find_parser
-from factmill.udfs.labelled import read_part
+from factmill.models.extractors.bag import custom
+from factmill.models.extractors.bag.data import bags_of
+from factmill.models.extractors.bag.parses import with_parses
+from factmill.models.text.parsing import find_parser
+from factmill.udfs.readers.labelled import read_part
 
 DESIGNS = {
     "PCNN": "encoder=pcnn pooling=best simplify=false types=false",

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from transformers import AutoTokenizer, BartConfig, BartForConditionalGeneration, EncoderDecoderModel
 from transformers.utils import logging
 
-from factmill.models.seq2seq.network import share_weights
+from factmill.models.extractors.seq2seq.network import share_weights
 
 ROBERTA, BATCH = "FacebookAI/roberta-base", 8
 logging.set_verbosity_error()

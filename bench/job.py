@@ -13,7 +13,7 @@ from statistics import median
 from corpus import EXAMPLES, first, megabytes, sample, write
 from processes import Cost, measure, print_rows
 
-from factmill.conf.cache import cache_folder
+from factmill.conf.disk import cache_folder
 
 SCRIPT = Path(__file__).parents[1] / "jobs" / "extract.py"
 #: The least that a Spark job on Delta costs, with the two settings that anyone would change for a small table.

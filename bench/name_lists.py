@@ -1,4 +1,4 @@
-"""Rebuild the lists of surnames and given names in conf/names. Needs `pip install faker names`."""
+"""Rebuild the lists of surnames and given names in models/resolution/words. Needs `pip install faker names`."""
 
 import gzip
 import pkgutil
@@ -7,8 +7,8 @@ from importlib.resources import files
 
 import faker.providers.person
 
-from factmill.models.names.lexicon import FOLDER
-from factmill.models.names.spelling import words
+from factmill.models.resolution.lexicon import FOLDER
+from factmill.models.resolution.spelling import words
 
 #: The least percentage of one sex that bears a common given name, and the least ratio to the other sex's.
 COMMON, OWN = 0.008, 0.05

@@ -11,9 +11,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from factmill.models.names.blocks import components
+from factmill.models.resolution.blocks import components
 from factmill.pipelines import tables
-from factmill.pipelines.names import resolve
+from factmill.pipelines.resolution import resolve
 from factmill.pipelines.session import start_spark
 
 TYPES = {"PER": "Person", "ORG": "Organization", "LOC": "Place", "TIME": "Date", "NUM": "Number", "MISC": "Other"}

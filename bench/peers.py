@@ -23,14 +23,14 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
-from factmill.conf.cache import cache_folder
-from factmill.models.base import EMBEDDINGS, TOKENIZER
+from factmill.conf.disk import cache_folder
+from factmill.models.extractors.joint.extractor import page_of
 from factmill.models.folder import find_model
-from factmill.models.joint.extractor import page_of
-from factmill.models.onnx import open_session
+from factmill.models.nn.base import EMBEDDINGS, TOKENIZER
+from factmill.models.nn.onnx import open_session
 from factmill.models.records import Document
-from factmill.models.sentences import split_sentences
-from factmill.models.windows import WINDOW_TOKENS, Windower
+from factmill.models.text.sentences import split_sentences
+from factmill.models.text.windows import WINDOW_TOKENS, Windower
 
 HERE = Path(__file__).parent
 BERT = "google-bert/bert-base-uncased"

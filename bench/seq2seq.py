@@ -14,10 +14,10 @@ from pathlib import Path
 import torch
 from generators import thesis_model, tokenizer
 
+from factmill.models.evaluation.scoring import documents_of
 from factmill.models.folder import find_model
 from factmill.models.records import Document
-from factmill.models.training.scoring import documents_of
-from factmill.udfs.labelled import read_part
+from factmill.udfs.readers.labelled import read_part
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Relation schemas: what each relation is called, and which types of entity it joins."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -56,3 +56,13 @@ def _frozen(value: Any) -> Any:
 def wikidata_schema() -> Schema:
     """Return the 96 Wikidata relations of the default model."""
     return parse_schema(tomllib.loads((Path(__file__).parent / "schemas" / "wikidata.toml").read_text("utf-8")))
+
+
+def schema_tables(schema: Schema) -> dict[str, dict]:
+    """Return what `parse_schema` takes, as JSON gives it back, without the fields that are empty."""
+
+    def table(relation: Relation) -> dict:
+        filled = {name: value for name, value in asdict(relation).items() if value and name != "id"}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in filled.items()}
+
+    return {id: table(relation) for id, relation in schema.items()}

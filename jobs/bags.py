@@ -4,21 +4,14 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from factmill.jobs.command import (
-    COLUMN_FLAGS,
-    Parser,
-    command,
-    print_json,
-    print_table,
-    printable,
-    read_settings,
-    session_for,
-)
-from factmill.models.parsing import find_parser
-from factmill.pipelines import files
+from factmill.jobs.common.arguments import COLUMN_FLAGS, Parser, read_settings
+from factmill.jobs.common.printing import print_json, print_table, printable
+from factmill.jobs.common.running import command, session_for
+from factmill.models.text.parsing import find_parser
 from factmill.pipelines.bags.job import BagsSummary, check_out, make_bags
+from factmill.pipelines.inputs.seed import check_seed
 from factmill.pipelines.progress import Progress
-from factmill.pipelines.seed import check_seed
+from factmill.pipelines.runtime import files
 from factmill.udfs.readers import check_inputs
 
 #: A relation with fewer facts than this in the documents is hardly learnt.

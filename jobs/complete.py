@@ -4,7 +4,9 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict, astuple
 
-from factmill.jobs.command import Parser, command, print_json, print_table, spark_for
+from factmill.jobs.common.arguments import Parser
+from factmill.jobs.common.printing import print_json, print_table
+from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.progress import Progress
 from factmill.pipelines.suggest.complete import MODELS, Completion, complete
 

@@ -6,16 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from factmill.conf.errors import UsageError
-from factmill.jobs.command import (
-    COLUMN_FLAGS,
-    Parser,
-    command,
-    print_json,
-    print_table,
-    printable,
-    read_settings,
-    spark_for,
-)
+from factmill.jobs.common.arguments import COLUMN_FLAGS, Parser, read_settings
+from factmill.jobs.common.printing import print_json, print_table, printable
+from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.progress import Progress
 from factmill.pipelines.suggest.discover import Discovery, discover
 from factmill.pipelines.suggest.naming import name_groups

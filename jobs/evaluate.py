@@ -6,14 +6,16 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
-from factmill.jobs.command import Parser, command, print_json, print_table, printable, read_settings
+from factmill.jobs.common.arguments import Parser, read_settings
+from factmill.jobs.common.printing import print_json, print_table, printable
+from factmill.jobs.common.running import command
+from factmill.models.evaluation.analysis import analyse
+from factmill.models.evaluation.picture import check_picture, draw_curve
 from factmill.models.folder import find_model
-from factmill.models.training.analysis import analyse
 from factmill.models.training.checks import check_names
 from factmill.models.training.output import read_record
-from factmill.models.training.picture import check_picture, draw_curve
 from factmill.models.training.session import figures, gradable, score
-from factmill.udfs.labelled import data_path, read_part
+from factmill.udfs.readers.labelled import data_path, read_part
 
 _TABLES = {"by_overlap": "Overlap", "by_facts_per_text": "Facts per text", "by_training": "In training"}
 _SHOWN_RELATIONS, _SHOWN_CHARACTERS = 20, 200

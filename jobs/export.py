@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from factmill.jobs.command import Parser, command, print_json, read_settings, session_for
+from factmill.jobs.common.arguments import Parser, read_settings
+from factmill.jobs.common.printing import print_json
+from factmill.jobs.common.running import command, session_for
 from factmill.pipelines.export import check_target, export
-from factmill.pipelines.files import needs_spark
+from factmill.pipelines.runtime.files import needs_spark
 from factmill.pipelines.store import open_version
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from factmill.jobs import building
-from factmill.jobs.command import COLUMN_FLAGS, Parser, command
+from factmill.jobs.common import building
+from factmill.jobs.common.arguments import COLUMN_FLAGS, Parser
+from factmill.jobs.common.running import command
 from factmill.models.folder import find_model
 from factmill.pipelines.extract import extract
-from factmill.pipelines.files import needs_spark
-from factmill.pipelines.store import Store, check_no_inputs
+from factmill.pipelines.runtime.files import needs_spark
+from factmill.pipelines.store.layout import Store, check_no_inputs
 
 
 @command

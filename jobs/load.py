@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from factmill.jobs import building
-from factmill.jobs.command import Parser, command
+from factmill.jobs.common import building
+from factmill.jobs.common.arguments import Parser
+from factmill.jobs.common.running import command
 from factmill.pipelines.load import load
 
 

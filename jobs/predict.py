@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from factmill.conf.errors import UsageError
-from factmill.jobs.command import COLUMN_FLAGS, Parser, command, read_settings
+from factmill.jobs.common.arguments import COLUMN_FLAGS, Parser, read_settings
+from factmill.jobs.common.running import command
 from factmill.models.records import Document
 from factmill.udfs.prediction import predictions
 from factmill.udfs.readers import Row, read_inputs

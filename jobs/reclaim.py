@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from factmill.jobs.command import Parser, command, print_json, read_settings, session_for
-from factmill.pipelines.lock import check_writable
+from factmill.jobs.common.arguments import Parser, read_settings
+from factmill.jobs.common.printing import print_json
+from factmill.jobs.common.running import command, session_for
 from factmill.pipelines.reclaim import reclaim
+from factmill.pipelines.store.lock import check_writable
 
 
 @command

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from factmill.jobs.command import Parser, command, print_json, printable, spark_for
+from factmill.jobs.common.arguments import Parser
+from factmill.jobs.common.printing import print_json, printable
+from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.runs import list_rejects
 
 

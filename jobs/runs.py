@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from factmill.jobs.command import Parser, command, print_json, print_table, spark_for
+from factmill.jobs.common.arguments import Parser
+from factmill.jobs.common.printing import print_json, print_table
+from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.runs import list_runs
 
 _COUNTS = ("added", "changed", "removed", "rejected", "documents", "entities", "facts")

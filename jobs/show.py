@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any
 
-from factmill.jobs.command import Parser, command, print_json, printable, spark_for
+from factmill.jobs.common.arguments import Parser
+from factmill.jobs.common.printing import print_json, printable
+from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.explore.entity import show
 
 _STYLES = {"bold": "1", "dim": "2", "head": "34;4", "tail": "33;4", "negated": "31", "uncertain": "35"}

@@ -11,16 +11,18 @@ from typing import Any
 
 from factmill.conf.errors import UsageError
 from factmill.conf.text import read_text
-from factmill.jobs.command import Parser, command, print_json, print_table, printable, read_settings
-from factmill.models.folder import ARCHITECTURES
+from factmill.jobs.common.arguments import Parser, read_settings
+from factmill.jobs.common.printing import print_json, print_table, printable
+from factmill.jobs.common.running import command
+from factmill.models.architectures import ARCHITECTURES
 from factmill.models.records import Document
 from factmill.models.training.checks import check_names, check_split, count_relations
 from factmill.models.training.job import Job
 from factmill.models.training.schemas import parse_descriptions, schema_of
 from factmill.models.training.session import data_summary, require_torch, train_model
 from factmill.models.training.split import split
-from factmill.udfs.labelled import data_path, find_part, read_part
 from factmill.udfs.readers import read_inputs
+from factmill.udfs.readers.labelled import data_path, find_part, read_part
 
 _THESIS = {"arch": "seq2seq", "base": "FacebookAI/roberta-base", "learning_rate": 5e-5}
 #: The defaults that each preset gives to the arguments.
@@ -55,7 +57,8 @@ def main(argv: Sequence[str]) -> None:
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = Parser("train", __doc__)
     add = parser.add_argument
-    add("--arch", default="joint", choices=ARCHITECTURES, help="the kind of extractor (default: joint)")
+    trained = [name for name, architecture in ARCHITECTURES.items() if architecture.trained]
+    add("--arch", default="joint", choices=trained, help="the kind of extractor (default: joint)")
     add("--data", required=True, metavar="PATH", type=Path, help="labelled examples: a file, or a folder of them")
     add("--out", metavar="DIR", type=Path, help="the model folder to write")
     add("--validation", metavar="FILE", type=Path, help="examples to choose the checkpoint by (default: a tenth)")
@@ -111,7 +114,7 @@ def _rebuild_default(arguments: argparse.Namespace) -> None:
     if not (arguments.data / "training").is_dir():
         raise UsageError(f"{arguments.data} has no folder `training`. The default model's card lists what it needs.")
     require_torch("Training")
-    from factmill.models.joint import recipe
+    from factmill.models.recipe import steps as recipe
 
     settings = read_settings(arguments).read
     corpora = {

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from factmill.jobs.command import Parser, command, print_json, spark_for
+from factmill.jobs.common.arguments import Parser
+from factmill.jobs.common.printing import print_json
+from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.explore.view import FACTS, view
 
 

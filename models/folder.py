@@ -4,16 +4,16 @@ import hashlib
 import json
 import shutil
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from ..conf.cache import cache_folder
-from ..conf.errors import UsageError
-from ..conf.schema import Schema, parse_schema
+from factmill.conf.disk import cache_folder
+from factmill.conf.errors import UsageError
+from factmill.conf.schema import Schema, parse_schema, schema_tables
+
+from .architectures import ARCHITECTURES, Architecture
 from .hub import fetch
 from .records import Extractor
 
@@ -21,8 +21,6 @@ FORMAT = 1
 MANIFEST = "factmill.json"
 WEIGHTS = "weights.safetensors"
 DEFAULT_MODEL = Path(__file__).with_name("default")
-#: Each has a module `models/NAME/runtime.py` with `COMPILED`, `compile_into` and `load`.
-ARCHITECTURES = ("joint", "seq2seq", "bag")
 
 
 @dataclass(frozen=True)
@@ -42,9 +40,13 @@ class ModelFolder:
     def schema(self) -> Schema:
         return parse_schema(self.manifest["relations"])
 
+    @property
+    def architecture(self) -> Architecture:
+        return ARCHITECTURES[self.manifest["architecture"]]
+
     def bundle(self) -> Path:
         """Return a copy of the model that needs no network and no compiling, making it on first use."""
-        if all((self.path / file).is_file() for file in self._runtime().COMPILED):
+        if all((self.path / file).is_file() for file in self.architecture.runtime.COMPILED):
             return self.path
         bundle = cache_folder() / "models" / self.id
         if not bundle.is_dir():
@@ -59,13 +61,13 @@ class ModelFolder:
 
     def load(self, threads: int, gpu: str | None = None, gpu_batch_tokens: int = 0) -> Extractor:
         """Return the extractor, on `threads` processor cores or on the card with the address `gpu`."""
-        return self._runtime().load(ModelFolder(self.bundle(), self.manifest), threads, gpu, gpu_batch_tokens)
+        return self.architecture.runtime.load(ModelFolder(self.bundle(), self.manifest), threads, gpu, gpu_batch_tokens)
 
     def _build(self, draft: Path, bundle: Path) -> None:
         draft.mkdir()
         for file in (MANIFEST, *self.manifest["files"]):
             shutil.copyfile(self.path / file, draft / file)
-        self._runtime().compile_into(ModelFolder(draft, self.manifest))
+        self.architecture.runtime.compile_into(ModelFolder(draft, self.manifest))
         try:
             draft.rename(bundle)
         except OSError:
@@ -73,22 +75,20 @@ class ModelFolder:
             if not bundle.is_dir():
                 raise
 
-    def _runtime(self) -> ModuleType:
-        return import_module(f".{self.manifest['architecture']}.runtime", __package__)
-
 
 def find_model(name: str | Path | None = None) -> ModelFolder:
     """Return the model in a folder or under a hub name, or else the default model."""
     name = str(name or DEFAULT_MODEL)
-    if name.partition(":")[0] == "open" and not Path(name, MANIFEST).is_file():
-        return import_module(".open.runtime", __package__).open_model(name.partition(":")[2] or "spacy")
+    kind, _, variant = name.partition(":")
+    if kind in ARCHITECTURES and not ARCHITECTURES[kind].trained and not Path(name, MANIFEST).is_file():
+        return ARCHITECTURES[kind].runtime.built_in(variant)
     path = fetch(name, [MANIFEST])
     try:
         manifest = json.loads((path / MANIFEST).read_bytes())
         version, architecture, files = manifest["format"], manifest["architecture"], manifest["files"]
     except (ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{path / MANIFEST} is damaged. Copy or train the model again.") from error
-    if version > FORMAT or architecture not in (*ARCHITECTURES, "open"):
+    if version > FORMAT or architecture not in ARCHITECTURES:
         raise UsageError(f"The model {name} was made by a later factmill (format {version}). Upgrade factmill.")
     if any(Path(file).name != file for file in files):
         raise UsageError(f"{path / MANIFEST} lists a file outside its folder. Copy or train the model again.")
@@ -97,10 +97,7 @@ def find_model(name: str | Path | None = None) -> ModelFolder:
 
 def write_manifest(path: Path, architecture: str, schema: Schema, files: list[str], **details: Any) -> ModelFolder:
     """Finish a model folder that already holds `files`."""
-    relations = {
-        id: {key: value for key, value in asdict(relation).items() if value and key != "id"}
-        for id, relation in schema.items()
-    }
+    relations = schema_tables(schema)
     manifest = {"format": FORMAT, "architecture": architecture, "files": files, **details, "relations": relations}
     (path / MANIFEST).write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
     return find_model(path)

@@ -1,11 +1,16 @@
 """What every extractor takes and gives."""
 
+import json
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
 
 Span = tuple[int, int]
 Status = Literal["asserted", "negated", "uncertain"]
 STATUSES: tuple[Status, ...] = ("asserted", "negated", "uncertain")
+Qualifiers = dict[str, str | float | bool]
 
 
 class Document(NamedTuple):
@@ -30,6 +35,25 @@ class Evidence(NamedTuple):
     tail_span: Span
     confidence: float
     status: Status
+    #: What the text ties to the fact, in its own words, such as {"role": "chairman", "end": "2004", "former": True}.
+    qualifiers: Qualifiers | None = None
+
+    def stored(self) -> dict[str, Any]:
+        """Return the fields as a table holds them."""
+        return self._asdict() | {"qualifiers": stored_qualifiers(self.qualifiers)}
+
+
+def stored_qualifiers(qualifiers: Qualifiers | None) -> str | None:
+    """Return JSON that is the same for equal qualifiers. Spark can neither hash, sort nor group a map."""
+    return json.dumps(qualifiers, ensure_ascii=False, sort_keys=True) if qualifiers else None
+
+
+class Encoded(NamedTuple):
+    """What an architecture that pools makes of two names in one sentence, before pooling."""
+
+    #: It lacks a relation and a confidence.
+    evidence: Evidence
+    encoding: "np.ndarray"
 
 
 class Extractor(Protocol):

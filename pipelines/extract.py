@@ -8,15 +8,17 @@ from pathlib import Path
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from ..conf.settings import Settings, load_settings
-from ..models.folder import find_model
-from .corpus import read_corpus, source_of
-from .evidence import add_evidence
+from factmill.conf.settings import Settings, load_settings
+from factmill.models.folder import find_model
+
+from .build.evidence import add_evidence
+from .build.refresh import Input, refresh, stage
+from .build.remember import check_threshold, read_settings, remember, remember_model, remember_reading
+from .inputs.corpus import as_list, read_corpus, source_of
 from .progress import Progress
-from .refresh import Input, refresh, stage
-from .remember import check_threshold, read_settings, remember, remember_model, remember_reading
-from .runs import Run, Summary, as_list, start_run
-from .store import Remembered, Store, check_no_inputs
+from .store.layout import Store, check_no_inputs
+from .store.manifest import Remembered
+from .store.runs import Run, Summary, start_run
 
 
 def extract(

@@ -7,18 +7,19 @@ from pathlib import Path
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from ..conf.errors import UsageError
-from ..conf.settings import Settings, load_settings
-from ..udfs.loading import read_evidence
+from factmill.conf.errors import UsageError
+from factmill.conf.settings import Settings, load_settings
+from factmill.udfs.readers.evidence import read_evidence
+
 from . import tables
-from .changes import keys
-from .corpus import list_files, map_files, source_of
-from .derive import LOADED
+from .build.changes import keys
+from .build.derive import LOADED
+from .build.refresh import refresh, stage
+from .build.remember import check_threshold, remember
+from .inputs.corpus import as_list, list_files, map_files, source_of
 from .progress import Progress
-from .refresh import refresh, stage
-from .remember import check_threshold, remember
-from .runs import Run, Summary, as_list, start_run
-from .store import Store
+from .store.layout import Store
+from .store.runs import Run, Summary, start_run
 
 _FIELDS = tables.columns(tables.RECORD)
 _ROWS = f"source string, id string, file string, position string, outcome string, reason string, {tables.RECORD}"

@@ -7,12 +7,15 @@ from pathlib import Path
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from ..conf.errors import UsageError
-from ..conf.settings import Settings, load_settings
-from . import files
-from .derive import LOADED, model_key
-from .lock import writing
-from .store import Manifest, Store, open_version
+from factmill.conf.errors import UsageError
+from factmill.conf.settings import Settings, load_settings
+
+from .build.derive import LOADED, model_key
+from .runtime import files
+from .store import open_version
+from .store.layout import Store
+from .store.lock import writing
+from .store.manifest import Manifest
 
 
 @dataclass(frozen=True)

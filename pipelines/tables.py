@@ -1,14 +1,38 @@
 """The schemas of the DataFrames that pass between stages."""
 
-_SPANS = "sentence_spans array<array<int>>, head_span array<int>, tail_span array<int>"
+from collections.abc import Collection
+from typing import Any
 
-#: One evidence record, with the fields of `models.records.Evidence` in their order.
-RECORD = (
-    "sentence string, sentence_spans array<array<int>>, relation string, "
-    "head string, head_type string, head_mention string, head_span array<int>, "
-    "tail string, tail_type string, tail_mention string, tail_span array<int>, "
-    "confidence double, status string"
-)
+from factmill.models.records import Evidence, Qualifiers, Span, Status
+
+_SPARK_TYPES: dict[Any, str] = {
+    str: "string",
+    float: "double",
+    Status: "string",
+    Span: "array<int>",
+    list[Span]: "array<array<int>>",
+    Qualifiers | None: "string",
+}
+
+
+def columns(schema: str) -> list[str]:
+    """Return the column names of one of these schemas."""
+    return [column.split()[0] for column in schema.split(", ")]
+
+
+def without(schema: str, names: Collection[str]) -> str:
+    """Return one of these schemas less some columns."""
+    return ", ".join(column for column in schema.split(", ") if column.split()[0] not in names)
+
+
+#: One evidence record. `qualifiers` is JSON.
+RECORD = ", ".join(f"{name} {_SPARK_TYPES[kind]}" for name, kind in Evidence.__annotations__.items())
+#: What a record keeps once its ends and its relation have become a fact's key.
+QUOTE = without(RECORD, ("head", "head_type", "relation", "tail", "tail_type"))
+
+_FACT_KEY = "head_id string, relation string, tail_id string"
+FACT_KEY = columns(_FACT_KEY)
+
 
 #: What the readers found. `outcome` is "document"; "skipped" (not prose, or not English); "rejected" (one
 #: bad record); or "unreadable" (a file, or the rest of one, whose documents are therefore unknown).
@@ -24,15 +48,13 @@ STATEMENTS = f"source string, document string, {RECORD}"
 #: lexical form of the XSD `datatype`, such as "gYear".
 ENTITIES = "id string, name string, type string, aliases array<string>, seed_iri string, value string, datatype string"
 
+
 #: Statements with their names resolved, at every confidence and status. `new` says that the seed base lacks the
 #: fact, and is null without one.
-SUPPORT = (
-    "head_id string, relation string, tail_id string, source string, document string, sentence string, "
-    f"head_mention string, tail_mention string, {_SPANS}, confidence double, status string, new boolean"
-)
+SUPPORT = f"{_FACT_KEY}, source string, document string, {QUOTE}, new boolean"
 
 #: The asserted facts at a threshold.
-FACTS = "head_id string, relation string, tail_id string, weight long, documents long, confidence double, new boolean"
+FACTS = f"{_FACT_KEY}, weight long, documents long, confidence double, new boolean"
 
 #: The `documents` Delta table. `record_id` is the id in the input. `id` is the same, unless several texts came with
 #: it: then each adds "#" and the start of its `hash`. `size` is the text's, in bytes. `load` gives no title or text.
@@ -49,8 +71,3 @@ PARTS = "hash string, title string, text string, size long, part int, start int"
 #: What a run could not use. `outcome` is as in `CORPUS`; or "failed" (in the model); or "duplicate" (an id that two
 #: texts share).
 REJECTS = "source string, id string, file string, position string, outcome string, reason string"
-
-
-def columns(schema: str) -> list[str]:
-    """Return the column names of one of these schemas."""
-    return [column.split()[0] for column in schema.split(", ")]

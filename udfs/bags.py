@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 from pyspark import Broadcast, SparkFiles, TaskContext
 
-from ..models.bag.data import Instance
-from ..models.bag.matching import Sieve, candidates, name_keys
-from ..models.bag.parses import annotated
-from ..models.parsing import Parser, ParserFolder, Word
-from ..models.records import Span
-from ..models.sentences import split_sentences
+from factmill.models.extractors.bag.data import Instance
+from factmill.models.extractors.bag.matching import Sieve, candidates, name_keys
+from factmill.models.extractors.bag.parses import annotated
+from factmill.models.records import Span
+from factmill.models.text.parsing import Parser, ParserFolder, Word
+from factmill.models.text.sentences import split_sentences
 
 Batches = Iterable[pa.RecordBatch]
 #: A passage is whole sentences up to this length, which is about what a `joint` model reads at once.

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from pyspark import Accumulator, SparkFiles, TaskContext
 
-from ..conf.settings import ModelSettings
-from ..models.records import Document, Evidence
+from factmill.conf.settings import ModelSettings
+from factmill.models.records import Document, Encoded
+
 from .extraction import extract_documents
 from .parts import moved
 
 _ROWS_PER_BATCH = 8192
-_NO_RECORD = (None,) * (len(Evidence._fields) + 1)
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class ModelTask:
     def __call__(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         rows = self._rows(batches)
         while chunk := list(islice(rows, _ROWS_PER_BATCH)):
-            yield pa.record_batch(list(zip(*chunk, strict=True)), schema=self.schema)
+            yield pa.RecordBatch.from_pylist(chunk, self.schema)
 
-    def _rows(self, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple]:
+    def _rows(self, batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
         context = TaskContext.get()
         assert context is not None
         gpu = context.resources().get("gpu")
@@ -51,11 +52,12 @@ class ModelTask:
             results = extract_documents(path, documents, self.settings, context.cpus(), card, False)
             for row, result in zip(parts.values(), results, strict=True):
                 error, records = (result, []) if isinstance(result, str) else (None, result)
-                whose, start = (row["hash"], self.key, self.run), row["start"]
+                whose, start = {"hash": row["hash"], "model": self.key, "run": self.run}, row["start"]
                 if error or not start:
-                    yield (*whose, error, *_NO_RECORD)
+                    yield whose | {"error": error}
                 for record in records:
-                    yield (*whose, None, *moved(record, start), *_NO_RECORD[len(record) :])
+                    evidence, encoding = record if isinstance(record, Encoded) else (record, None)
+                    yield whose | moved(evidence, start).stored() | {"encoding": encoding}
                 self.texts.add(not start)
                 self.size.add(row["size"])
                 self.failed.add(error is not None)

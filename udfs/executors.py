@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from ..conf.errors import UsageError
+from factmill.conf.errors import UsageError
+
 from .readers.inputs import InputFile
 
 SHARE = "Give a URL such as s3a:// or hdfs://, or a folder that every executor has at the same path."
@@ -17,7 +18,7 @@ SHARE = "Give a URL such as s3a:// or hdfs://, or a folder that every executor h
 def code_digests() -> frozenset[bytes]:
     """Return a hash of each module and word list that decides what an executor makes of a document."""
     root = Path(__file__).parents[1]
-    patterns = ("conf/*.py", "conf/names/*", "models/**/*.py", "udfs/**/*.py")
+    patterns = ("conf/*.py", "models/resolution/words/*", "models/**/*.py", "udfs/**/*.py")
     return frozenset(hashlib.sha256(path.read_bytes()).digest() for pattern in patterns for path in root.glob(pattern))
 
 

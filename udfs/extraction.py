@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from ..conf.settings import ModelSettings
-from ..models.folder import find_model
-from ..models.records import Document, Evidence, Extractor
+from factmill.conf.settings import ModelSettings
+from factmill.models.folder import find_model
+from factmill.models.records import Document, Evidence, Extractor
 
 
 def extract_documents(
@@ -19,7 +19,7 @@ def extract_documents(
 ) -> list[list[Evidence] | str]:
     """Return each document's evidence, or the reason why the model failed on it.
 
-    Unless `pooled`, a bag model's records end in an encoding, and are still to be pooled with other documents'.
+    Unless `pooled`, the records of an architecture that pools are `Encoded`, and still to be pooled with other documents'.
     """
     extractor = worker_model(model_path, threads, gpu, settings.gpu_batch_tokens)
     return _extract(extractor if pooled else getattr(extractor, "unpooled", extractor), documents, settings.floor)

@@ -8,13 +8,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..conf.schema import Schema
-from ..models.names.lexicon import countries, standard_type
-from ..models.names.name import Name, Shape, digest, plain_key, read_name, value_key
-from ..models.names.notes import LONE
-from ..models.names.roles import BITS, Relations, Role, relation_key
-from ..models.names.values import coarser, read_date
-from ..models.names.votes import akin
+from factmill.conf.schema import Schema
+from factmill.models.resolution.lexicon import countries, standard_type
+from factmill.models.resolution.name import Name, Shape, digest, plain_key, read_name, value_key
+from factmill.models.resolution.notes import LONE
+from factmill.models.resolution.roles import BITS, Relations, Role, relation_key
+from factmill.models.resolution.values import coarser, read_date
+from factmill.models.resolution.votes import akin
+
 from .names import Batches, batched, rows
 
 _LABELS = {"label", "pref label", "alt label", "hidden label", "name", "alternate name", "alias", "aliases"}

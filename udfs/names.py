@@ -10,13 +10,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..conf.schema import Schema
-from ..models.names.blocks import Heard, link_block
-from ..models.names.document import Document, Record
-from ..models.names.name import Name, read_name
-from ..models.names.notes import Note, own_notes
-from ..models.names.pins import Pins
-from ..models.names.roles import Relations, Role
+from factmill.conf.schema import Schema
+from factmill.models.resolution.blocks import Heard, link_block
+from factmill.models.resolution.document import Document, Record
+from factmill.models.resolution.name import Name, read_name
+from factmill.models.resolution.notes import Note, own_notes
+from factmill.models.resolution.pins import Pins
+from factmill.models.resolution.roles import Relations, Role
 
 Batches = Iterable[pa.RecordBatch]
 #: How many names and notes a worker holds, at about 700 bytes each, before it starts afresh.

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import ceil
-from typing import Any
 
 import pyarrow as pa
 
-from ..models.records import Evidence, Span
-from ..models.sentences import split_sentences
+from factmill.models.records import Evidence, Span
+from factmill.models.text.sentences import split_sentences
 
 #: A text is cut into as many parts as it holds of this. One takes a core about three seconds.
 PART_BYTES = 200_000
@@ -22,15 +21,13 @@ def cut(text: str) -> list[Span]:
     return list(pairwise([0, *(_next_start(text, len(text) * at // count) for at in range(1, count)), len(text)]))
 
 
-def moved(record: tuple, by: int) -> Any:
-    """Return a part's evidence with the spans that it has in the whole text. Further fields stay as they are."""
+def moved(evidence: Evidence, by: int) -> Evidence:
+    """Return a part's evidence with the spans that it has in the whole text."""
     if not by:
-        return record
-    evidence, rest = Evidence(*record[: len(Evidence._fields)]), record[len(Evidence._fields) :]
+        return evidence
     spans = (evidence.head_span, evidence.tail_span, *evidence.sentence_spans)
     head, tail, *sentences = ((start + by, end + by) for start, end in spans)
-    evidence = evidence._replace(head_span=head, tail_span=tail, sentence_spans=sentences)
-    return (*evidence, *rest) if rest else evidence
+    return evidence._replace(head_span=head, tail_span=tail, sentence_spans=sentences)
 
 
 def cut_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

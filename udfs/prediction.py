@@ -11,9 +11,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..conf.settings import ModelSettings, Settings, load_settings
-from ..models.folder import find_model
-from ..models.records import Document, Evidence
+from factmill.conf.settings import ModelSettings, Settings, load_settings
+from factmill.models.folder import find_model
+from factmill.models.records import Document, Evidence
+
 from .extraction import extract_documents, worker_model
 from .parts import cut, moved
 
@@ -132,5 +133,6 @@ def _record(document: Document, evidence: Evidence) -> dict[str, Any]:
         "document": document.id,
         **evidence._asdict(),
         **spans,
+        "qualifiers": evidence.qualifiers or {},
         "sentence_spans": [*map(list, evidence.sentence_spans)],
     }

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from random import Random
 
-from ...conf.schema import Schema
+from factmill.conf.schema import Schema
+
 from .examples import Example, Mention, shifted
 
 _GENDERS = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...conf.schema import Schema
+from factmill.conf.schema import Schema
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&]")
 

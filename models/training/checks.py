@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ...conf.errors import UsageError
+from factmill.conf.errors import UsageError
+
 from .examples import Example, occurrences
 
 #: A relation with fewer facts than this is seldom learnt.

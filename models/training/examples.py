@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from ...conf.schema import Schema
+from factmill.conf.schema import Schema
+
 from ..records import Status
 
 #: The kinds of label of which an example may hold every one, so that a missing label means "no".

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
-from ...conf.errors import UsageError
-from ...conf.schema import TYPES
-from ..bag.formats import from_bag, from_passage
+from factmill.conf.errors import UsageError
+from factmill.conf.schema import TYPES
+
+from ..extractors.bag.labelled import from_bag, from_passage
 from ..records import STATUSES
 from .examples import Example, Fact, Layer, Mention, longest_first, occurrences, without_overlaps
 from .tokens import Detokenized

@@ -1,13 +1,14 @@
-"""What `train` hands to an architecture: `models/NAME/custom.py` has `train(job) -> ModelFolder`."""
+"""What `train` hands to an architecture: see `architectures.Trainer`."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...conf.errors import UnreachableError, UsageError
-from ...conf.schema import Schema
-from ...conf.settings import Settings, load_settings
+from factmill.conf.errors import UnreachableError, UsageError
+from factmill.conf.schema import Schema
+from factmill.conf.settings import Settings, load_settings
+
 from ..folder import ModelFolder, find_model
 from ..hub import fetch
 from .examples import Example

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 from torch.utils.data import DataLoader, IterableDataset
 
-from ..devices import best_device
+from ..nn.devices import best_device
 
 log = logging.getLogger("factmill")
 _PROGRESS_SECONDS = 60

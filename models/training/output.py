@@ -10,7 +10,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ...conf.errors import BusyError, UsageError
+from factmill.conf.errors import BusyError, UsageError
+
 from ..folder import MANIFEST
 
 CARD = "README.md"

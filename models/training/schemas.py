@@ -7,8 +7,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ...conf.errors import UsageError
-from ...conf.schema import TYPES, Relation, Schema, wikidata_schema
+from factmill.conf.errors import UsageError
+from factmill.conf.schema import TYPES, Relation, Schema, wikidata_schema
 
 Descriptions = dict[str, dict[str, Any]]
 _KEYS = [field.name for field in fields(Relation) if field.name != "id"]

@@ -5,24 +5,23 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ...conf.errors import UsageError
-from ...conf.settings import Settings
+from factmill.conf.errors import UsageError
+from factmill.conf.settings import Settings
+
+from ..architectures import ARCHITECTURES
+from ..evaluation.analysis import fact_keys
+from ..evaluation.scoring import Results, evaluate, restricted, true_facts
 from ..folder import MANIFEST, ModelFolder, find_model
-from .analysis import fact_keys
 from .card import model_card
 from .checks import count_relations
 from .examples import Example
 from .job import Job
 from .output import Output, read_record
-from .scoring import Results, evaluate, restricted, true_facts
 
-#: The architectures that are given their mentions, and so have a `score` of their own in `custom.py`.
-_CLASSIFIERS = ("bag",)
 #: The sections of the settings that have no bearing on a model's weights.
 _UNRELATED = ("read", "model", "graph", "store", "sync")
 
@@ -37,8 +36,7 @@ def train_model(
     require_torch("Training")
     with output.claimed():
         started = time.monotonic()
-        custom = import_module(f"..{architecture}.custom", __package__)
-        folder = custom.train(replace(job, out=output.draft, checkpoint=output.checkpoint))
+        folder = ARCHITECTURES[architecture].trainer.train(replace(job, out=output.draft, checkpoint=output.checkpoint))
         summary = {
             "model": str(job.out),
             "id": folder.id,
@@ -75,10 +73,10 @@ def data_summary(job: Job, warnings: Sequence[str]) -> dict[str, Any]:
 
 def score(folder: ModelFolder, examples: Sequence[Example], settings: Settings) -> Results:
     """Grade a stored model, run as `extract` would run it."""
-    floor, architecture = min(settings.model.floor, settings.graph.min_confidence), folder.manifest["architecture"]
-    if architecture in _CLASSIFIERS:
-        require_torch(f"Scoring a {architecture} model")
-        return import_module(f"..{architecture}.custom", __package__).score(folder, examples, floor)
+    floor, architecture = min(settings.model.floor, settings.graph.min_confidence), folder.architecture
+    if architecture.classifies:
+        require_torch(f"Scoring a {architecture.name} model")
+        return architecture.trainer.score(folder, examples, floor)
     return evaluate(folder.load(1), examples, floor, int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1))
 
 
@@ -113,7 +111,7 @@ def figures(results: Results, threshold: float) -> dict[str, Any]:
 def _fingerprint(architecture: str, job: Job) -> dict[str, Any]:
     """The keys are the words in which a refusal names what differs."""
     base = job.base
-    if (base and (Path(base) / MANIFEST).is_file()) or (base is None and architecture == "joint"):
+    if (base and (Path(base) / MANIFEST).is_file()) or (base is None and ARCHITECTURES[architecture].continues_default):
         base = find_model(base).id
     sections = {name: each for name, each in asdict(job.settings).items() if name not in (*_UNRELATED, "given")}
     return {

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ...udfs.bags import keyed_names
-from ..names.stages import Cache, map_batches
+from factmill.udfs.bags import keyed_names
+
+from ..runtime.batches import Cache, map_batches
 
 _MAIN_LABELS, _ALIASES = (
     ("label", "preflabel", "name"),

@@ -3,8 +3,9 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from ...conf.settings import BagsSettings
-from ..names.stages import Cache
+from factmill.conf.settings import BagsSettings
+
+from ..runtime.batches import Cache
 
 _PAIR = ["head", "tail"]
 #: Text with more names than this is a list, and its pairs would grow with the square of their number.

@@ -11,17 +11,17 @@ from pathlib import Path
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from ...conf.errors import UsageError
-from ...conf.schema import Relation, wikidata_schema
-from ...conf.settings import Settings, load_settings
-from ...models.parsing import find_parser
-from .. import files
-from ..corpus import read_corpus
-from ..names.stages import Cache
+from factmill.conf.errors import UsageError
+from factmill.conf.schema import Relation, schema_tables, wikidata_schema
+from factmill.conf.settings import Settings, load_settings
+from factmill.models.text.parsing import find_parser
+
+from ..inputs.corpus import as_list, read_corpus
+from ..inputs.seed import read_seed
 from ..progress import Progress
-from ..runs import as_list
-from ..seed import read_seed
-from ..store import Store
+from ..runtime import files
+from ..runtime.batches import Cache
+from ..store.layout import Store
 from . import grouping
 from .base import Base, read_base
 from .matching import find_names
@@ -193,7 +193,7 @@ def _schema_text(iris: dict[str, str | None]) -> str:
     for id, iri in sorted(iris.items()):
         known = wikidata_schema().get(id)
         relation = known if known and (iri is None or "wikidata.org" in iri) else Relation(id, id, iri)
-        fields = {name: value for name, value in asdict(relation).items() if value and name != "id"}
+        fields = schema_tables({id: relation})[id]
         quoted = {name: json.dumps(value, ensure_ascii=False) for name, value in {"": id, **fields}.items()}
         lines += [f"[{quoted.pop('')}]", *(f"{name} = {value}" for name, value in quoted.items()), ""]
     return "\n".join(lines)

@@ -6,8 +6,9 @@ import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ...udfs.bags import passages_of, sieve_of
-from ..names.stages import Cache, map_batches
+from factmill.udfs.bags import passages_of, sieve_of
+
+from ..runtime.batches import Cache, map_batches
 from .base import keys_of
 
 _MENTION = "struct<start: int, end: int, entity: long, label: string>"

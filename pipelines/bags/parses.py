@@ -4,11 +4,12 @@ from functools import partial
 
 from pyspark.sql import DataFrame
 
-from ...models.parsing import ParserFolder
-from ...udfs.bags import parse_sentences, simplify_sentences
-from ..names.stages import map_batches
-from ..shipping import ship
-from ..store import Store
+from factmill.models.text.parsing import ParserFolder
+from factmill.udfs.bags import parse_sentences, simplify_sentences
+
+from ..runtime.batches import map_batches
+from ..runtime.cluster import ship
+from ..store.layout import Store
 
 _TREES = "sentence long, tree string"
 _SENTENCES_PER_TASK = 2000

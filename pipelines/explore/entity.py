@@ -6,11 +6,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...conf.errors import UsageError
-from .. import files, tables
+from factmill.conf.errors import UsageError
+
+from .. import tables
+from ..graph.labels import FactKey, inverse_of, key_of, relation_label
+from ..runtime import files
 from ..store import Version, open_version
-from .quotes import FACT_KEY, FactKey, Quote, among, find_quotes, inverse_of, key_of, relation_label
-from .reading import read
+from ..store.queries import read
+from ..tables import FACT_KEY
+from .quotes import Quote, among, find_quotes
 from .search import NameIndex
 
 #: Heaviest first, in an order that depends on the graph alone.

@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...conf.schema import Schema
-from ...models.records import Span
-from .. import tables
-from ..store import Version
-from .reading import Wanted, read, read_best
+from factmill.conf.schema import Schema
+from factmill.models.records import Span
 
-FactKey = tuple[str, str, str]
-FACT_KEY = ["head_id", "relation", "tail_id"]
+from .. import tables
+from ..graph.labels import FactKey, inverse_of, key_of
+from ..store import Version
+from ..store.queries import Wanted, read, read_best
+from ..tables import FACT_KEY
+
 _BULKY = ["source", "document", "sentence", "head_mention", "tail_mention", "sentence_spans", "head_span", "tail_span"]
 #: How many records are read for each sentence that is wanted, since a sentence may have copies.
 _COPIES = 20
@@ -97,23 +98,6 @@ def find_quotes(version: Version, wanted: Wanted, keep: Callable[[pa.Table], pa.
         found[key] += quotes.values()
     _add_titles(version, [document for quotes in found.values() for quote in quotes for document in quote.documents])
     return Quotes(version.schema, found, entities)
-
-
-def key_of(row: Mapping[str, Any]) -> FactKey:
-    return row["head_id"], row["relation"], row["tail_id"]
-
-
-def inverse_of(key: FactKey, schema: Schema) -> FactKey | None:
-    head, relation, tail = key
-    inverse = schema[relation].inverse if relation in schema else None
-    return (tail, inverse, head) if inverse else None
-
-
-def relation_label(schema: Schema, relation: str) -> str:
-    """Return the schema's label for a relation's id or IRI; else an IRI's last word; else the relation itself."""
-    if known := schema.get(relation) or next((each for each in schema.values() if each.iri == relation), None):
-        return known.label
-    return relation.rstrip("/#").replace("#", "/").rpartition("/")[2] if "://" in relation else relation
 
 
 def among(rows: pa.Table, keys: Collection[FactKey]) -> pa.ChunkedArray:

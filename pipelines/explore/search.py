@@ -7,10 +7,11 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...conf.errors import UsageError
-from ...models.names.spelling import fold, words
+from factmill.conf.errors import UsageError
+from factmill.models.resolution.spelling import fold, words
+
 from ..store import Version
-from .reading import read
+from ..store.queries import read
 
 _CANDIDATES, _SUGGESTIONS, _NEAR = 300, 5, 0.72
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..ranks import degrees, number_ends, pagerank
+from ..graph.ranks import degrees, number_ends, pagerank
 
 #: Around an entity, the most facts that each neighbour adds, so that one country does not fill the page.
 _PER_NEIGHBOUR = 15

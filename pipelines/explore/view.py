@@ -10,13 +10,16 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from ...conf.errors import UsageError
-from ...conf.schema import LITERAL_TYPES
-from .. import files, tables
+from factmill.conf.errors import UsageError
+from factmill.conf.schema import LITERAL_TYPES
+
+from .. import tables
+from ..graph.labels import inverse_of, key_of, relation_label
+from ..runtime import files
+from ..runtime.outputs import check_output, write_output
 from ..store import Version, open_version
-from .output import check_output, write_output
-from .quotes import Quote, among, find_quotes, inverse_of, key_of, relation_label
-from .reading import read
+from ..store.queries import read
+from .quotes import Quote, among, find_quotes
 from .search import NameIndex
 from .selection import Selection, select
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from .graph import EVIDENCE, FACT_KEY, Graph, concat, lookup
-from .iris import given_iri, is_iri, is_iri_column, local_name, namespace
+from ..graph.iris import given_iri, is_iri, is_iri_column, local_name, namespace
+from ..tables import FACT_KEY
+from .rows import EVIDENCE, Graph, concat, lookup
 
 VOCABULARY = "urn:factmill:vocabulary/"
 XSD = "http://www.w3.org/2001/XMLSchema#"

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from ..ranks import with_ranks
-from .graph import Graph, concat, public_id
+from ..graph.ranks import with_ranks
+from .rows import Graph, concat, public_id
 
 _MEASURES = {"weight": "long", "documents": "long", "confidence": "double", "new": "boolean"}
 #: The properties of nodes and edges in Neo4j and GraphML, with their types.

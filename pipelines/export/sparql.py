@@ -10,8 +10,8 @@ from typing import Self, TypeVar
 
 import httpx2 as httpx
 
-from ...conf.errors import FactmillError, UnreachableError, UsageError
-from ...conf.settings import SyncSettings
+from factmill.conf.errors import FactmillError, UnreachableError, UsageError
+from factmill.conf.settings import SyncSettings
 
 _USER, _PASSWORD, _TOKEN = (f"FACTMILL_SPARQL_{name}" for name in ("USER", "PASSWORD", "TOKEN"))
 _TRANSIENT = {408, 425, 429, 500, 502, 503, 504}
@@ -23,7 +23,7 @@ class RefusedError(FactmillError):
     """The store answered, but did not do what was asked."""
 
 
-class Store:
+class TripleStore:
     """The store at `url`, which may be its root, its dataset, or any of the dataset's services."""
 
     def __init__(self, url: str, settings: SyncSettings) -> None:

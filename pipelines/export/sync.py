@@ -15,18 +15,19 @@ from tempfile import TemporaryDirectory
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from ...conf.errors import UnreachableError, UsageError
-from .. import files
-from .graph import Graph, concat
-from .iris import graph_iri
-from .output import join_parts, scratch_beside, write_text
+from factmill.conf.errors import UnreachableError, UsageError
+
+from ..graph.iris import graph_iri
+from ..runtime import files
+from ..runtime.parts import join_parts, scratch_beside, write_text
 from .rdf import VOCABULARY, XSD, Syntax, rdf_sections
-from .sparql import Store
+from .rows import Graph, concat
+from .sparql import TripleStore
 
 _REMOVE, _ADD = "-", "+"
 
 
-def sync(graph: Graph, store: Store, name: str | None, kb: str, batch_triples: int) -> tuple[int, int]:
+def sync(graph: Graph, store: TripleStore, name: str | None, kb: str, batch_triples: int) -> tuple[int, int]:
     """Sync the graph `name`, or the default one. Return the numbers of triples added and removed."""
     spark, iri = graph.facts.sparkSession, graph_iri(graph.base_iri, name)
     # Nothing that factmill writes has a blank node, and DELETE DATA cannot name one.
@@ -108,7 +109,7 @@ def _read_triples(spark: SparkSession, path: str) -> DataFrame:
     return rows.selectExpr("terms[0] s", "terms[1] p", "terms[2] o")
 
 
-def _check_replaceable(store: Store, iri: str, removed: int, *, named: bool) -> None:
+def _check_replaceable(store: TripleStore, iri: str, removed: int, *, named: bool) -> None:
     """Let a first sync remove triples only from a graph of factmill's, and only if the user named it."""
     ours = store.count(f"{{ GRAPH <{iri}> {{ ?s <{VOCABULARY}weight> ?o }} }}") > 0
     if not (ours and named):

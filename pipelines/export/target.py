@@ -7,15 +7,16 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
-from ...conf.errors import UsageError
-from ...conf.settings import Settings, load_settings
-from .. import files
-from ..facts import count_facts
-from ..shipping import is_cluster
+from factmill.conf.errors import UsageError
+from factmill.conf.settings import Settings, load_settings
+
+from ..graph.facts import count_facts
+from ..graph.iris import graph_iri
+from ..runtime import files
+from ..runtime.cluster import is_cluster
 from ..store import Version, open_version
-from .formats import check_file, file_format, output_paths, write_file
-from .graph import Graph, find_evidence
-from .iris import graph_iri
+from .files import check_file, file_format, output_paths, write_file
+from .rows import Graph, find_evidence
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,9 @@ def check_target(
     settings = settings or load_settings()
     graph_iri(settings.graph.base_iri, graph)
     if _is_url(to):
-        from .sparql import Store  # The HTTP client is slow to import.
+        from .sparql import TripleStore  # The HTTP client is slow to import.
 
-        with Store(str(to), settings.sync) as store:
+        with TripleStore(str(to), settings.sync) as store:
             graph_iri(settings.graph.base_iri, store.graph)
     else:
         format = file_format(str(to))
@@ -86,10 +87,10 @@ def export(
         raise UsageError(f"--min-confidence is {min_confidence}; give a number from 0 to 1.")
     selection = _select(published, base_iri, min_confidence, min_weight, provenance)
     if _is_url(to):
-        from .sparql import Store
+        from .sparql import TripleStore
         from .sync import sync
 
-        with Store(str(to), settings.sync) as store, selection as chosen:
+        with TripleStore(str(to), settings.sync) as store, selection as chosen:
             name = graph or store.graph
             added, removed = sync(chosen, store, name, published.path, settings.sync.batch_triples)
         iri = graph_iri(base_iri, name)

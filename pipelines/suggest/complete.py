@@ -5,17 +5,19 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...conf.errors import UsageError
-from .. import files
-from ..explore.output import check_output, write_output
-from ..explore.quotes import inverse_of, relation_label
+from factmill.conf.errors import UsageError
+
+from ..graph.labels import inverse_of, relation_label
 from ..progress import Progress
+from ..runtime import files
+from ..runtime.outputs import check_output, write_output
 from ..store import Version, open_version
-from .formats import MARKS, as_json_lines, as_turtle
+from .writing import MARKS, as_json_lines, as_turtle
 
 if TYPE_CHECKING:
-    from ...models.completion.ranking import Scores
-    from .graph import Numbered
+    from factmill.models.completion.ranking import Scores
+
+    from .numbering import Numbered
 
 MODELS = ("complex", "distmult", "transe", "rescal", "conve", "rgcn")
 #: R-GCN passes over the whole graph in every step.
@@ -62,10 +64,11 @@ def complete(
     version = open_version(spark, kb)
     if not find_spec("torch"):
         raise UsageError("`complete` needs PyTorch. Install factmill with its `train` extra.")
-    from ...models.completion.facts import Answers, both_ways, split
-    from ...models.completion.ranking import suggest
-    from ...models.completion.training import train
-    from .graph import MOST_ENTITIES, number_graph
+    from factmill.models.completion.facts import Answers, both_ways, split
+    from factmill.models.completion.ranking import suggest
+    from factmill.models.completion.training import train
+
+    from .numbering import MOST_ENTITIES, number_graph
 
     graph = number_graph(version, _MOST_FOR_RGCN if model == "rgcn" else MOST_ENTITIES)
     if not graph.own or not all(map(len, parts := split(graph.facts, graph.own))):

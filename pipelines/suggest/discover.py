@@ -9,22 +9,24 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ...conf.errors import UsageError
-from ...conf.schema import LITERAL_TYPES, Relation, Schema
-from ...conf.settings import Settings, load_settings
-from ...models.folder import find_model
-from ...models.names.name import read_name
-from ...models.names.roles import Role
-from ...models.open.grouping import Embed, Pair, Pattern, group_patterns, pattern_of
-from ...models.records import Document
-from ...udfs.prediction import predictions
-from ...udfs.readers import check_inputs, read_inputs
-from .. import files
-from ..explore.output import check_output, write_output
-from ..explore.quotes import FACT_KEY, relation_label
-from ..explore.reading import read
+from factmill.conf.errors import UsageError
+from factmill.conf.schema import LITERAL_TYPES, Relation, Schema
+from factmill.conf.settings import Settings, load_settings
+from factmill.models.discovery.grouping import Embed, Pair, Pattern, group_patterns, pattern_of
+from factmill.models.folder import find_model
+from factmill.models.records import Document
+from factmill.models.resolution.name import read_name
+from factmill.models.resolution.roles import Role
+from factmill.udfs.prediction import predictions
+from factmill.udfs.readers import check_inputs, read_inputs
+
+from ..graph.labels import relation_label
 from ..progress import Progress
+from ..runtime import files
+from ..runtime.outputs import check_output, write_output
 from ..store import Version, open_version
+from ..store.queries import read
+from ..tables import FACT_KEY
 from .naming import GROUPS, MARKS
 
 _LEAST_PAIRS, _MOST_GROUPS, _MOST_STATEMENTS, _PHRASES = 2, 300, 500, 5
@@ -84,7 +86,7 @@ def discover(
     path, version = check_output(Path(out, GROUPS), MARKS), open_version(spark, kb)
     if not find_spec("transformers"):
         raise UsageError("`discover` needs PyTorch and transformers. Install factmill with its `train` extra.")
-    from ...models.open.meaning import PhraseVectors
+    from factmill.models.discovery.meaning import PhraseVectors
 
     embed = PhraseVectors()
     model, outcomes = find_model(f"open:{parser}"), Counter[str]()

@@ -6,9 +6,10 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from ...conf.errors import UsageError
-from ...udfs.readers import read_table
-from ..explore.output import check_output, write_output
+from factmill.conf.errors import UsageError
+from factmill.udfs.readers import read_table
+
+from ..runtime.outputs import check_output, write_output
 
 GROUPS, TRAINING = "groups.jsonl", "train.jsonl"
 MARKS = {".jsonl": rb'\{"number": 1, "pairs": |\{"discovered": true'}

@@ -24,7 +24,7 @@ import pyspark
 import pytest
 from huggingface_hub.constants import HF_HOME
 
-from factmill.conf.cache import cache_folder
+from factmill.conf.disk import cache_folder
 
 ROOT = Path(__file__).parents[2]
 SPARK = Path(pyspark.__file__).parent

@@ -10,10 +10,10 @@ from multiprocessing.connection import Client
 
 from factmill.conf.errors import UsageError
 from factmill.jobs.cli import main
-from factmill.pipelines import files
-from factmill.pipelines.lock import writing
+from factmill.pipelines.runtime import files
 from factmill.pipelines.session import start_spark
-from factmill.pipelines.store import Store
+from factmill.pipelines.store.layout import Store
+from factmill.pipelines.store.lock import writing
 
 
 def command(*arguments):

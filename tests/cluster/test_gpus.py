@@ -12,10 +12,10 @@ import torch
 
 from factmill.conf.errors import UsageError
 from factmill.conf.settings import load_settings
-from factmill.models.devices import card
+from factmill.models.extractors.joint.reading import Mentions
+from factmill.models.extractors.joint.torch_runner import TorchRunner
 from factmill.models.folder import DEFAULT_MODEL, ModelFolder
-from factmill.models.joint.reading import Mentions
-from factmill.models.joint.torch_runner import TorchRunner
+from factmill.models.nn.devices import card
 from factmill.models.records import Document
 from factmill.udfs.extraction import extract_documents, worker_model
 

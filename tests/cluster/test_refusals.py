@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from factmill.conf.errors import UsageError
-from factmill.pipelines.files import check_no_password, without_secrets
 from factmill.pipelines.runs import list_runs
+from factmill.pipelines.runtime.files import check_no_password, without_secrets
 from factmill.udfs.executors import check_executor, code_digests, read_shared
 from factmill.udfs.readers import InputFile
 

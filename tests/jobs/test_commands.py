@@ -10,10 +10,10 @@ import pyoxigraph
 import pyspark
 import pytest
 
-from factmill.jobs import building
 from factmill.jobs.cli import COMMANDS, main
-from factmill.pipelines.lock import writing
-from factmill.pipelines.store import Store
+from factmill.jobs.common import building
+from factmill.pipelines.store.layout import Store
+from factmill.pipelines.store.lock import writing
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = str(ROOT / "examples" / "documents")

@@ -13,6 +13,7 @@ from factmill.udfs.prediction import predict
 
 TEXT = "Łucja Wrona was born in Gdańsk."
 RECORD = {
+    "qualifiers": {},
     "document": "d1",
     "sentence": TEXT,
     "sentence_spans": [[0, 31]],

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from factmill.conf.errors import UsageError
 from factmill.conf.settings import load_settings
 from factmill.models.folder import MANIFEST, find_model
-from factmill.pipelines import evidence
+from factmill.pipelines.build import evidence
 from factmill.pipelines.extract import extract
 from factmill.pipelines.graph import load_graph
 from factmill.pipelines.progress import Progress

@@ -1,8 +1,8 @@
 """One reader per file format, shared by Spark's workers and by `predict`."""
 
 from .documents import read_inputs
+from .formats.tables import read_table
 from .inputs import InputFile, check_inputs
 from .rows import Row
-from .tables import read_table
 
 __all__ = ["InputFile", "Row", "check_inputs", "read_inputs", "read_table"]

@@ -5,12 +5,13 @@ from itertools import groupby
 
 import pyarrow as pa
 
-from ...conf.settings import ReadSettings
+from factmill.conf.settings import ReadSettings
+
 from .documents import finish, located, split
+from .formats.records import record_rows
+from .formats.tables import batch_records
 from .inputs import InputFile
-from .records import record_rows
 from .rows import MB, ReadError, Row
-from .tables import batch_records
 
 Batches = Iterable[pa.RecordBatch]
 FileReader = Callable[[InputFile, Iterator[bytes] | None], Iterable[tuple]]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...conf.settings import ReadSettings
+from factmill.conf.settings import ReadSettings
+
 from .rows import ReadError
 
 #: The first group with a match decides. Two matches in one group of text names are ambiguous.

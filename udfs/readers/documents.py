@@ -5,30 +5,31 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pkgutil import resolve_name
 
-from ...conf.errors import UsageError
-from ...conf.settings import ReadSettings
-from ...conf.text import to_text
-from .formats import find_format
+from factmill.conf.errors import UsageError
+from factmill.conf.settings import ReadSettings
+from factmill.conf.text import to_text
+
+from .cleaning.language import foreign_language
+from .detection import find_format
+from .formats.records import delimited_rows, delta_rows, is_table
 from .inputs import InputFile, is_url, list_local
-from .language import foreign_language
-from .records import delimited_rows, delta_rows, is_table
 from .rows import MB, ReadError, Row, explain, too_large
 from .streams import Stream, local_blocks
 
 # These are named, not imported, so that a run loads only the libraries of the formats that it meets.
 _READERS = {
-    "json": "records:json_rows",
-    "delimited": "records:delimited_rows",
-    "parquet": "records:parquet_rows",
-    "html": "web:html_rows",
-    "markdown": "web:markdown_rows",
-    "warc": "warc:warc_rows",
-    "mediawiki": "wiki:mediawiki_rows",
-    "wikiextractor": "wiki:wikiextractor_rows",
-    "pdf": "office:pdf_rows",
-    "word": "office:word_rows",
+    "json": "formats.records:json_rows",
+    "delimited": "formats.records:delimited_rows",
+    "parquet": "formats.records:parquet_rows",
+    "html": "formats.web:html_rows",
+    "markdown": "formats.web:markdown_rows",
+    "warc": "formats.warc:warc_rows",
+    "mediawiki": "formats.wiki:mediawiki_rows",
+    "wikiextractor": "formats.wiki:wikiextractor_rows",
+    "pdf": "formats.office:pdf_rows",
+    "word": "formats.office:word_rows",
 }
-_CLEANERS = {"html": "web:clean_html", "wikitext": "wikitext:clean_wikitext"}
+_CLEANERS = {"html": "formats.web:clean_html", "wikitext": "cleaning.wikitext:clean_wikitext"}
 
 
 def read_inputs(inputs: Sequence[str], settings: ReadSettings) -> Iterator[Row]:

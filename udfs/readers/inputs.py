@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ...conf.errors import UsageError
+from factmill.conf.errors import UsageError
 
 DELTA_LOG = "_delta_log"
 #: What Spark, Hadoop, Office and file managers leave beside documents. Other names that begin with `_` are read.

@@ -7,7 +7,8 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 
-from ...conf.text import decode_lines, to_text
+from factmill.conf.text import decode_lines, to_text
+
 from .rows import ReadError, too_large
 
 _BLOCK = 1 << 16

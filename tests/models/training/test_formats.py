@@ -7,7 +7,7 @@ from factmill.models.training.checks import check_names, check_split
 from factmill.models.training.formats import read_examples
 from factmill.models.training.schemas import parse_descriptions, schema_of
 from factmill.models.training.split import split
-from factmill.udfs.labelled import read_part
+from factmill.udfs.readers.labelled import read_part
 
 TEXT = "Ada Quill joined Tarn."
 TOKENS = ["Ada", "Quill", "joined", "Tarn", "."]

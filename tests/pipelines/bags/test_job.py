@@ -9,7 +9,7 @@ from factmill.jobs import train
 from factmill.pipelines.bags.base import read_base
 from factmill.pipelines.bags.job import check_out, make_bags
 from factmill.pipelines.bags.matching import find_names
-from factmill.pipelines.seed import SEED
+from factmill.pipelines.inputs.seed import SEED
 from factmill.udfs.prediction import predict
 
 PEOPLE = [f"{first} {last}" for first in ("Ada", "Bo", "Cy", "Di", "Ed") for last in ("Quill", "Marsh", "Oak", "Fenn")]
@@ -87,7 +87,7 @@ def test_support_passages_schema_and_parses_are_written(made):
 
 
 def test_stored_parses_are_reused(spark, made, name_finder):
-    from factmill.models.parsing import find_parser
+    from factmill.models.text.parsing import find_parser
     from factmill.pipelines.bags.parses import with_parses
 
     _, out, parts = made

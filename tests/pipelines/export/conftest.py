@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from factmill.conf.schema import wikidata_schema
 from factmill.pipelines import tables
-from factmill.pipelines.export.graph import Graph, find_evidence
-from factmill.pipelines.facts import count_facts
+from factmill.pipelines.export.rows import Graph, find_evidence
+from factmill.pipelines.graph.facts import count_facts
 
 AWKWARD = [
     'The "Quoted" One',
@@ -133,7 +133,7 @@ def oxigraph():
 @pytest.fixture(scope="module")
 def fuseki(spark, tmp_path_factory):
     """Fuseki with a TDB2 dataset, which keeps numbers by value, and a second one behind a password."""
-    from factmill.pipelines.session import fetch_jar
+    from factmill.pipelines.session.jars import fetch_jar
 
     jar = fetch_jar(spark._jvm, "org.apache.jena:jena-fuseki-server:5.6.0")
     folder = tmp_path_factory.mktemp("fuseki")

@@ -15,9 +15,9 @@ from rdflib import RDF, RDFS, Literal, Namespace, URIRef
 from rdflib.namespace import DCTERMS, PROV, SKOS
 
 from factmill.conf.errors import UsageError
-from factmill.pipelines import files
-from factmill.pipelines.export import graph as graph_module
-from factmill.pipelines.export.formats import check_file, write_file
+from factmill.pipelines.export import rows as graph_module
+from factmill.pipelines.export.files import check_file, write_file
+from factmill.pipelines.runtime import files
 
 FM = Namespace("urn:factmill:vocabulary/")
 WDT = Namespace("http://www.wikidata.org/prop/direct/")

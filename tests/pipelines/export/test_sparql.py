@@ -7,7 +7,7 @@ import pytest
 
 from factmill.conf.errors import UnreachableError, UsageError
 from factmill.conf.settings import SyncSettings
-from factmill.pipelines.export.sparql import RefusedError, Store
+from factmill.pipelines.export.sparql import RefusedError, TripleStore
 
 SETTINGS = SyncSettings(batch_triples=10, retries=2, timeout_seconds=10)
 ONE = (200, {}, "?n\n1\n")
@@ -48,14 +48,14 @@ def password(monkeypatch):
 
 def test_a_busy_store_and_a_cut_answer_are_tried_again(password):
     cut = (200, {"Content-Length": 99}, "?n")
-    with serving((503, {"Retry-After": 0}, ""), cut, ONE) as (url, seen), Store(url, SETTINGS) as store:
+    with serving((503, {"Retry-After": 0}, ""), cut, ONE) as (url, seen), TripleStore(url, SETTINGS) as store:
         assert store.count("{}") == 1
     assert seen == [f"Basic {base64.b64encode(b'marta:s3cret-word').decode()}"] * 5
 
 
 def test_retries_end_in_an_error_for_schedulers():
     with serving((502, {"Retry-After": 0}, "")) as (url, seen), pytest.raises(UnreachableError, match="HTTP 502"):
-        Store(url, SETTINGS).__enter__()
+        TripleStore(url, SETTINGS).__enter__()
     assert len(seen) == 3
 
 
@@ -65,7 +65,7 @@ def test_a_redirect_is_not_followed(password):
         serving((307, {"Location": elsewhere}, "")) as (url, _),
         pytest.raises(UsageError, match=f"redirects to {elsewhere}"),
     ):
-        Store(url, SETTINGS).__enter__()
+        TripleStore(url, SETTINGS).__enter__()
     assert seen_elsewhere == []
 
 
@@ -74,7 +74,7 @@ def test_secrets_are_not_printed(monkeypatch):
     echo = (400, {}, "Bad request\nto /sparql?key=k3y by Bearer t0ken")
     with (
         serving(ONE, ONE, echo) as (url, seen),
-        Store(f"{url}?key=k3y", SETTINGS) as store,
+        TripleStore(f"{url}?key=k3y", SETTINGS) as store,
         pytest.raises(RefusedError, match="Bad request to") as refusal,
     ):
         store.update("nonsense")
@@ -82,10 +82,10 @@ def test_secrets_are_not_printed(monkeypatch):
     assert "t0ken" not in str(refusal.value) and "k3y" not in str(refusal.value)
     for credentials in ("marta:s3cret", "marta:s3cret/x", "marta:s3cret?x", "marta:s3cret#x"):
         with pytest.raises(UsageError) as refusal:
-            Store(url.replace("//", f"//{credentials}@"), SETTINGS)
+            TripleStore(url.replace("//", f"//{credentials}@"), SETTINGS)
         assert "s3cret" not in str(refusal.value)
 
 
 def test_a_web_page_is_no_store():
     with serving((200, {}, "<html>")) as (url, _), pytest.raises(UsageError, match="no SPARQL query service"):
-        Store(url, SETTINGS).__enter__()
+        TripleStore(url, SETTINGS).__enter__()

@@ -6,15 +6,15 @@ import pytest
 
 from factmill.conf.errors import UnreachableError, UsageError
 from factmill.conf.settings import SyncSettings
-from factmill.pipelines.export.formats import write_file
-from factmill.pipelines.export.sparql import Store
+from factmill.pipelines.export.files import write_file
+from factmill.pipelines.export.sparql import TripleStore
 from factmill.pipelines.export.sync import sync
 
 SETTINGS = SyncSettings(batch_triples=500, retries=1, timeout_seconds=60)
 
 
 def run(graph, server, kb, name=None):
-    with Store(server.url, SETTINGS) as store:
+    with TripleStore(server.url, SETTINGS) as store:
         return sync(graph, store, name, f"file:{kb}", SETTINGS.batch_triples)
 
 
@@ -24,7 +24,7 @@ def update(server, request):
 
 def by_value(data):
     """Read N-Triples into a store of our own, so that equal numbers are spelt alike."""
-    store = ox.Store()
+    store = ox.TripleStore()
     store.load(data, ox.RdfFormat.N_TRIPLES)
     return set(store)
 
@@ -66,14 +66,14 @@ def test_a_store_follows_the_graph(request, kind, versions, tmp_path):
 def test_an_emptied_store_and_a_cut_off_sync_are_put_right(oxigraph, versions, tmp_path, monkeypatch):
     (old, old_triples), (new, _) = versions
     update(oxigraph, "DROP ALL")
-    send = Store.update
+    send = TripleStore.update
 
     def send_one(store, request):
         send(store, request)
         raise UnreachableError("cut off")
 
     with monkeypatch.context() as patch, pytest.raises(UnreachableError, match="cut off"):
-        patch.setattr(Store, "update", send_one)
+        patch.setattr(TripleStore, "update", send_one)
         run(new, oxigraph, tmp_path)
     assert len(held(oxigraph)) == SETTINGS.batch_triples
     run(old, oxigraph, tmp_path)
@@ -111,22 +111,22 @@ def test_any_url_of_a_dataset_will_do(request, kind, paths):
     update(server, "DROP ALL")
     datasets = set()
     for n, path in enumerate(paths):
-        with Store(server.root + path, SETTINGS) as store:
+        with TripleStore(server.root + path, SETTINGS) as store:
             store.update(f"INSERT DATA {{ <urn:my:a> <urn:my:b> {n} }}")
             assert store.count("{ ?s ?p ?o }") == n + 1
             assert store.graph == ("urn:my:g" if "graph=" in path else None)
             datasets.add(store.dataset)
     assert len(datasets) == 1
     with pytest.raises(UsageError, match="no SPARQL query service"):
-        Store(f"{server.root}/misspelt", SETTINGS).__enter__()
+        TripleStore(f"{server.root}/misspelt", SETTINGS).__enter__()
 
 
 def test_fuseki_with_a_password(fuseki, monkeypatch):
     monkeypatch.setenv("FACTMILL_SPARQL_USER", "marta")
     monkeypatch.setenv("FACTMILL_SPARQL_PASSWORD", "wrong")
     with pytest.raises(UsageError, match="denies access"):
-        Store(f"{fuseki.root}/private", SETTINGS).__enter__()
+        TripleStore(f"{fuseki.root}/private", SETTINGS).__enter__()
     monkeypatch.setenv("FACTMILL_SPARQL_PASSWORD", "s3cret-word")
-    with Store(f"{fuseki.root}/private", SETTINGS) as store:
+    with TripleStore(f"{fuseki.root}/private", SETTINGS) as store:
         store.update("INSERT DATA { <urn:my:a> <urn:my:b> 1 }")
         assert store.count("{ ?s ?p ?o }") == 1

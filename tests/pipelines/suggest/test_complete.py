@@ -8,7 +8,7 @@ from factmill.jobs import complete as job
 from factmill.models.completion import training
 from factmill.pipelines.store import open_version
 from factmill.pipelines.suggest.complete import complete
-from factmill.pipelines.suggest.graph import number_graph
+from factmill.pipelines.suggest.numbering import number_graph
 
 
 @pytest.fixture(autouse=True)

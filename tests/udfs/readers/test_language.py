@@ -1,6 +1,6 @@
 import pytest
 
-from factmill.udfs.readers.language import foreign_language
+from factmill.udfs.readers.cleaning.language import foreign_language
 
 
 @pytest.mark.parametrize(

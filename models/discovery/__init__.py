@@ -1,0 +1,1 @@
+"""Grouping open phrases into relations."""

@@ -1,0 +1,154 @@
+"""Documents in, evidence out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from factmill.conf.schema import Schema
+from factmill.models.records import STATUSES, Document, Evidence, Span
+from factmill.models.text.sentences import split_sentences
+from factmill.models.text.windows import Window, Windower
+
+from .confidence import Calibration, Signals
+from .entities import NO_LINK, EntityTable, checked_links, name_key
+from .labels import Scores
+from .reading import Mentions, Runner, character_spans, find_candidates, find_mentions, group_mentions, softmax
+
+#: A run-on sentence is quoted only this far on either side of the two mentions.
+_QUOTED_CHARACTERS = 500
+
+
+class _End(NamedTuple):
+    entity: int
+    span: Span
+    sentence: int
+
+
+@dataclass
+class Page:
+    """A document while its windows are read. `text` is the document's, after `shift` characters of title."""
+
+    text: str
+    shift: int
+    title_end: int
+    sentences: list[Span]
+    entities: EntityTable = field(default_factory=EntityTable)
+    statements: list[tuple[_End, int, _End, int, float, Signals]] = field(default_factory=list)
+
+
+class JointExtractor:
+    def __init__(
+        self, runner: Runner, windower: Windower, schema: Schema, calibration: Calibration, verbatim: bool = False
+    ) -> None:
+        """With `verbatim`, each name is an entity of its own, which may have a relation with itself."""
+        self._runner, self._windower, self._calibration, self._verbatim = runner, windower, calibration, verbatim
+        self._relations = list(schema.values())
+
+    def extract(self, documents: Sequence[Document], floor: float) -> list[list[Evidence]]:
+        return [[evidence for evidence, _ in found] for found in self.explain(documents, floor)]
+
+    def explain(self, documents: Sequence[Document], floor: float) -> list[list[tuple[Evidence, Signals]]]:
+        """As `extract`, with the signals behind each confidence."""
+        pages = [page_of(document) for document in documents]
+        owners: dict[int, Page] = {}
+
+        def windows() -> Iterator[Window]:
+            for page in pages:
+                for window in self._windower.windows(page.text, page.sentences, page.title_end):
+                    owners[id(window)] = page
+                    yield window
+
+        for window, mentions, scores in self._runner.run(windows(), find_mentions):
+            page = owners.pop(id(window))
+            if scores is not None:
+                self._read(page, window, mentions, scores, floor)
+        return [self._evidence(page) for page in pages]
+
+    def _read(self, page: Page, window: Window, mentions: Mentions, scores: Scores, floor: float) -> None:
+        spans = character_spans(window, mentions)
+        names = [name_key(page.text[start:end]) for start, end in spans]
+        anaphor = mentions.anaphor.tolist()
+        keys: list[object] = [index if anaphor[index] else name for index, name in enumerate(names)]
+        types = softmax(scores.types)
+        if self._verbatim:
+            links = np.full_like(scores.links, NO_LINK)
+        else:
+            links = checked_links(names, types, mentions.anaphor, scores.links)
+        grouping = group_mentions(keys, mentions.anaphor, links)
+        members: dict[int, list[int]] = {}
+        for index, entity in enumerate(grouping.entities):
+            if not anaphor[index]:
+                members.setdefault(entity, []).append(index)
+        numbers = {
+            entity: page.entities.add([names[index] for index in indices], types[indices].sum(0))
+            for entity, indices in members.items()
+        }
+        # A title that is not part of the text names entities, but is no evidence. Nor is the stray "the" that a
+        # model tags when its data disagree on whether names include it.
+        entities = [
+            entity if start >= page.shift and name.lower() != "the" else -1
+            for entity, name, (start, _) in zip(grouping.entities, names, spans, strict=True)
+        ]
+        sentences = window.sentences[mentions.first].tolist()
+        fresh = (mentions.last >= window.fresh).tolist()
+        sureness = np.log(mentions.probability * grouping.certainty + 1e-6).tolist()
+        least = self._calibration.least_holds(floor, float(scores.stated.max()))
+        for candidates in find_candidates(scores, entities, sentences, least, self._verbatim):
+            for rank, (head, relation, tail, holds, stated, status) in enumerate(candidates):
+                if (rank and stated < 0) or not (fresh[head] or fresh[tail]):
+                    continue
+                resolved = grouping.certainty[head] * grouping.certainty[tail]
+                signals = Signals(holds, stated, sureness[head] + sureness[tail], resolved)
+                confidence = round(self._calibration.confidence(signals), 4)
+                if confidence >= floor:
+                    ends = [_End(numbers[entities[end]], spans[end], sentences[end]) for end in (head, tail)]
+                    page.statements.append((ends[0], relation, ends[1], status, confidence, signals))
+
+    def _evidence(self, page: Page) -> list[tuple[Evidence, Signals]]:
+        """Keep a fact's every statement, or else its one best guess."""
+        entities = page.entities.resolve()
+        found = []
+        seen: set[tuple] = set()
+        for head_end, index, tail_end, status, confidence, signals in sorted(page.statements, key=lambda s: -s[4]):
+            head, relation, tail = entities[head_end.entity], self._relations[index], entities[tail_end.entity]
+            if (relation.head and head.type not in relation.head) or (relation.tail and tail.type not in relation.tail):
+                continue
+            fact = (head.name, index, tail.name)
+            statement = (*fact, head_end.sentence, tail_end.sentence)
+            looped = head.name == tail.name and not self._verbatim
+            if looped or statement in seen or (fact in seen and signals.stated < 0):
+                continue
+            seen |= {fact, statement}
+            quoted = _quoted(page, head_end, tail_end)
+            evidence = Evidence(
+                " ".join(page.text[start:end] for start, end in quoted),
+                [_in_document(page, span) for span in quoted],
+                relation.id,
+                *(head.name, head.type, page.text[slice(*head_end.span)], _in_document(page, head_end.span)),
+                *(tail.name, tail.type, page.text[slice(*tail_end.span)], _in_document(page, tail_end.span)),
+                confidence,
+                STATUSES[status],
+            )
+            found.append((evidence, signals))
+        return sorted(found, key=lambda pair: (pair[0].head_span, pair[0].tail_span, pair[0].relation))
+
+
+def page_of(document: Document) -> Page:
+    title, text = " ".join(document.title.split()), document.text
+    titled = text.startswith(title) and text[len(title) : len(title) + 1] in ("\n", "\r")
+    line = f"{title}\n\n" if title and not titled else ""
+    return Page(line + text, len(line), len(title), split_sentences(line + text))
+
+
+def _quoted(page: Page, head: _End, tail: _End) -> list[Span]:
+    """Return the spans of the one or two sentences that hold the mentions."""
+    earliest = min(head.span[0], tail.span[0]) - _QUOTED_CHARACTERS
+    latest = max(head.span[1], tail.span[1]) + _QUOTED_CHARACTERS
+    sentences = [page.sentences[index] for index in sorted({head.sentence, tail.sentence})]
+    return [(max(start, earliest), min(end, latest)) for start, end in sentences]
+
+
+def _in_document(page: Page, span: Span) -> Span:
+    return span[0] - page.shift, span[1] - page.shift

@@ -1,0 +1,1 @@
+"""Tensor code that the architectures share."""

@@ -1,0 +1,201 @@
+"""One name as a record gives it, read into what the rules need."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Final
+from unicodedata import is_normalized
+
+from factmill.conf.schema import LITERAL_TYPES
+
+from .lexicon import ABBREVIATIONS, countries, listed, standard_type
+from .people import Person, is_partial, looks_personal, read_person
+from .roles import BITS, Role
+from .spelling import acronym, joined, words
+from .values import Value, measure_key, read_date, read_number
+
+ID_LENGTH = 20
+#: An entity is called by its name of the highest rank. This is added for a country's usual name.
+USUAL = 1 << 20
+_SPELLED_OUT = {"football club": "fc", "public limited company": "plc", "limited liability company": "llc"}
+_EXPANDABLE = {*ABBREVIATIONS, "club", "company"}
+
+
+class Shape:
+    FULL: Final = "full"
+    #: A country, which is never a person.
+    COUNTRY: Final = "country"
+    #: One word for a person: the same one in every document, unless the corpus shows it to be a surname.
+    SINGLE: Final = "single"
+    #: Smith, Mary or Alan S: not the same person in two documents, unless they say the same of them.
+    PARTIAL: Final = "partial"
+    #: The University, the Park: another one in each document.
+    LOCAL: Final = "local"
+    VALUE: Final = "value"
+
+
+def digest(*parts: str) -> str:
+    """Return the id for a key and what qualifies it."""
+    return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=ID_LENGTH // 2).hexdigest()
+
+
+@dataclass(slots=True, eq=False)
+class Name:
+    text: str
+    #: The type as the record gives it or the relation implies it, or "".
+    type: str
+    #: The type as the rules see it: "" where it is unknown.
+    kind: str
+    #: What all its spellings share.
+    key: str
+    shape: str = Shape.FULL
+    rank: int = 0
+    #: The types that its relation rules out, as `Role.barred`, unless its own is among them.
+    barred: int = 0
+    person: Person | None = None
+    #: Its letters, if it is written as an acronym.
+    acronym: str = ""
+    #: The key without a legal form such as Inc., if it has one.
+    stem: str = ""
+    #: The country's own name, where `text` is a nationality.
+    country: str = ""
+    value: Value | None = None
+    #: An override names it, so that no rule moves it within a document.
+    pinned: bool = False
+    #: Its node, once that is known to be the same in every document.
+    node: str = ""
+
+
+def plain_key(text: str) -> str:
+    """Return the key of a name about which nothing is known."""
+    return read_name(text, None, Role()).key
+
+
+def read_name(text: str, type: str | None, role: Role) -> Name:
+    """Read a name that has this type, if any, at this end of a relation."""
+    type = None if type and type.lower() in listed("no_types") else type
+    standard = standard_type(type) if type else None
+    kind = "" if standard == "Other" else standard or type or ""
+    if (not kind or kind in LITERAL_TYPES) and (literal := _literal(text, type, kind, role)):
+        return literal
+    if not type and role.type not in LITERAL_TYPES:
+        # Of what a relation implies, only being a person or not is sure enough to keep two names apart.
+        type, kind = role.type, "Person" if role.type == "Person" else ""
+        role = role._replace(barred=role.barred & BITS["Person"])
+    parts = words(text)
+    if len(parts) > 1 and parts[0] == "the":
+        del parts[0]
+    fitting = not role.barred & BITS.get(kind, 0)
+    name = Name(text, standard or type or "", kind, text, barred=role.barred * fitting)
+    if not parts:
+        return name
+    written = _expanded(joined(parts))
+    name.key = " ".join(written)
+    if len(written) == 1 or "&" in text:
+        name.acronym = acronym(text)
+        is_word = name.key in listed("short_words") or (len(name.key) == 2 and kind != "Person")
+        if is_word and text.istitle() and not name.acronym:
+            name.key += "\0word"
+        elif len(name.key) == 1 and name.key.isalpha() and kind != "Person":
+            name.key = text.strip()
+        elif standard == "Building" and text.startswith("The ") and name.key not in listed("common_nouns"):
+            name.key = f"the {name.key}"  # The Broadway is a shop, and Broadway a street.
+    if kind == "Person":
+        _as_person(name, parts)
+        if fitting and name.key in countries()[0]:
+            name.barred |= BITS["Place"]
+    elif kind in ("Work", "Product", "Event") or not _as_country(name, role):
+        if not name.type and not role.barred & BITS["Person"] and looks_personal(text, parts):
+            _as_person(name, parts)
+        elif kind in ("Organization", ""):
+            name.stem = _stem(written)
+    if standard in ("Organization", "Place", "Building") and name.key in listed("common_nouns"):
+        name.shape, name.acronym = Shape.LOCAL, ""
+    if standard == "Other" and not name.kind:
+        name.kind = "Other"
+    is_short = type and kind != "Person" and len(written) == 1
+    if is_short and (name.key in countries()[1] or text.islower() or text.startswith("The ")):
+        # Such a word is no mistyping: French the language, buffalo the animal, The Manhattan the hotel.
+        name.barred = sum(BITS.values())
+    name.rank += _rank(name)
+    return name
+
+
+def _literal(text: str, type: str | None, kind: str, role: Role) -> Name | None:
+    if not kind and (text[:1].isalpha() and text[-1:].isalpha()) and role.type not in LITERAL_TYPES:
+        return None  # Without a type, "Seven" may be a film.
+    if not kind and role.barred & BITS["Date"] and role.barred & BITS["Number"]:
+        return None
+    is_date = kind == "Date" or (role.type == "Date" and kind != "Quantity")
+    if is_date:
+        value = read_date(text) or (None if kind == "Date" else read_number(text))
+    else:
+        value = read_number(text) or (None if kind else read_date(text))
+    if value:
+        kind = "Number" if value.datatype in ("integer", "decimal") else "Date"
+        return Name(text, kind, kind, value_key(value), Shape.VALUE, len(text), value=value)
+    if not kind:
+        return None
+    parts = words(text.replace("-", " "))
+    key = " ".join(parts[parts[:1] == ["the"] :]) if kind == "Date" else measure_key(text)
+    return Name(text, kind, "Date" if kind == "Date" else "Quantity", f"\0{key or text}", Shape.VALUE, len(text))
+
+
+def value_key(value: Value) -> str:
+    return f"\0{value.datatype}\0{value.lexical}"
+
+
+def _expanded(parts: list[str]) -> list[str]:
+    if len(parts) == 1 or _EXPANDABLE.isdisjoint(parts):
+        return parts
+    full = [ABBREVIATIONS.get(part, part) for part in parts]
+    if parts[0] in ("co", "inc", "rd", "ave"):
+        full[0] = parts[0]
+    if parts[-1] == "st":
+        full[-1] = "street"
+    for size in (2, 3):
+        if len(full) > size and (short := _SPELLED_OUT.get(" ".join(full[-size:]))):
+            return [*full[:-size], short]
+    return full
+
+
+def _stem(parts: list[str]) -> str:
+    size = len(parts)
+    while size > 1 and parts[size - 1] in listed("legal_forms"):
+        size -= 1
+    return " ".join(parts[: size - (size > 1 and parts[size - 1] == "and")]) if size < len(parts) else ""
+
+
+def _as_country(name: Name, role: Role) -> bool:
+    names, demonyms = countries()
+    country = names.get(name.key)
+    if not country and role.country and (country := demonyms.get(name.key)):
+        name.country = country.name
+    if country:
+        name.rank = USUAL * (name.key == country.key)
+        name.key, name.shape, name.kind, name.type, name.acronym = country.key, Shape.COUNTRY, "Place", "Place", ""
+    return bool(country)
+
+
+def _as_person(name: Name, parts: list[str]) -> None:
+    name.person = person = read_person(name.text, parts)
+    kept = list(person.words)
+    if person.title == "female" and len(kept) == 1:
+        kept.insert(0, "ms")  # Mr and Mrs Marsh are two people.
+    if (all_words := [*kept, person.suffix] if person.suffix else kept) != parts:
+        name.key = " ".join(_expanded(joined(all_words)))
+    if is_partial(person):
+        name.shape = Shape.PARTIAL
+    elif len(kept) == 1 and not person.suffix and name.key.isalpha():
+        name.shape = Shape.SINGLE
+
+
+def _rank(name: Name) -> int:
+    """Prefer the longest key; then no title, no article, mixed case and tidy spacing; then accents and full words."""
+    text = name.text
+    has_title = name.person is not None and (bool(name.person.title) or "," in text)
+    has_article = text.startswith("the ") or (text.startswith("The ") and name.kind != "Work")
+    is_plain = not (text.isupper() or text.islower()) or 0 < len(name.acronym) <= 4
+    is_tidy = text.isprintable() and "  " not in text and text == text.strip() and is_normalized("NFC", text)
+    length = len(text) if name.shape == Shape.COUNTRY and not name.rank else len(name.key)
+    style = 8 * (not has_title) + 4 * (not has_article) + 2 * is_plain + is_tidy
+    return 64 * min(length, 1000) + 4 * style + 2 * (not text.isascii()) + (len(text) >= len(name.key))

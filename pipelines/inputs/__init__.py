@@ -1,0 +1,1 @@
+"""What a run is given: a corpus, a seed base and overrides."""

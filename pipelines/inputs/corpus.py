@@ -1,0 +1,149 @@
+"""The inputs as one DataFrame of documents, and of what is not one."""
+
+import re
+from collections.abc import Sequence
+from functools import partial, reduce
+from heapq import heapreplace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import StructType
+
+from factmill.conf.errors import UsageError
+from factmill.conf.settings import ReadSettings
+from factmill.udfs.executors import read_shared
+from factmill.udfs.readers import InputFile, Row, batches
+from factmill.udfs.readers.formats.records import needed_columns
+from factmill.udfs.readers.inputs import is_url, list_local, local_source
+from factmill.udfs.readers.rows import MB, ReadError
+
+from ..runtime import hadoop
+from ..runtime.cluster import is_cluster
+from ..tables import CORPUS
+
+#: Work is measured in bytes of JSON Lines. These say what a file's name adds to its size, and what opening it costs.
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?|parquet)$", re.IGNORECASE)
+_MARKUP = re.compile(r"\.(xml|warc|wet|html?|pdf|docx)\b", re.IGNORECASE)
+_PER_FILE = 16_384
+#: The least work that is worth a second task, the least that is worth a shuffle, and the most for one task.
+_SMALL, _LARGE, _TASK = 2 * MB, 64 * MB, 1024 * MB
+
+
+class Corpus(NamedTuple):
+    #: `tables.CORPUS`. Every action on it reads the inputs again.
+    rows: DataFrame
+    sources: list[str]
+    files: list[InputFile]
+
+
+def read_corpus(
+    spark: SparkSession,
+    inputs: Sequence[str],
+    settings: ReadSettings,
+    source: str | None = None,
+    exclude: str | None = None,
+) -> Corpus:
+    """Return the rows of files, folders, globs and Hadoop URLs, apart from those under the folder `exclude`."""
+    sources, files = _list(spark, inputs, source, exclude)
+    plain = [file for file in files if not file.delta]
+    cores = spark.sparkContext.defaultParallelism
+    work = [*map(_work, plain)]
+    if max(work, default=0) > max(_LARGE, 1.5 * sum(work) / cores) and cores > 1:
+        # A compressed file can only be gone through by one task, so that task leaves the cleaning to all cores.
+        raw = map_files(spark, plain, partial(batches.split_file, settings=settings), CORPUS)
+        spread = raw.repartition(max(cores, sum(work) // _TASK))
+        rows = spread.mapInArrow(partial(batches.finish_batches, settings=settings), CORPUS)
+    else:
+        rows = map_files(spark, plain, partial(batches.read_file, settings=settings), CORPUS)
+    tables = [_read_delta(spark, file, settings) for file in files if file.delta]
+    return Corpus(reduce(DataFrame.union, tables, rows), sources, files)
+
+
+def list_files(
+    spark: SparkSession, inputs: Sequence[str], source: str | None = None, exclude: str | None = None
+) -> list[InputFile]:
+    """Return the files and Delta tables of the inputs, each with its source."""
+    return _list(spark, inputs, source, exclude)[1]
+
+
+def source_of(spark: SparkSession, typed: str) -> str:
+    """Return an input's default source, which is the same however it was typed, without listing its files."""
+    return hadoop.remote_source(spark, typed) if is_url(typed) else local_source(typed)
+
+
+def map_files(spark: SparkSession, files: Sequence[InputFile], read: batches.FileReader, schema: str) -> DataFrame:
+    """Return the tuples that `read(file, blocks)` yields on the executors, in a few tasks of equal work.
+
+    `blocks` are the bytes of a file on a Hadoop file system, and None for a local file.
+    """
+    struct: Any = StructType.fromDDL(schema)
+    arrow = to_arrow_schema(struct)
+    cores = spark.sparkContext.defaultParallelism
+    local = _share([file for file in files if not is_url(file.path)], cores)
+    remote = _share([file for file in files if is_url(file.path)], cores)
+    frames = []
+    if local or not remote:
+        tasks = spark.range(len(local), numPartitions=max(1, len(local)))
+        read_local = partial(read_shared, read) if is_cluster(spark) else read
+        frames.append(tasks.mapInArrow(partial(batches.local_files, local, read_local, arrow), struct))
+    if remote:
+        blocks = hadoop.read_blocks(spark, [[file.path for file in share] for share in remote])
+        frames.append(blocks.mapInArrow(partial(batches.remote_files, remote, read, arrow), struct))
+    return reduce(DataFrame.union, frames)
+
+
+def _list(
+    spark: SparkSession, inputs: Sequence[str], source: str | None, exclude: str | None
+) -> tuple[list[str], list[InputFile]]:
+    if "-" in inputs:
+        raise UsageError("Only `predict` reads standard input. Save it to a file, and give that.")
+    listings = [
+        hadoop.list_remote(spark, typed, source) if is_url(typed) else list_local(typed, source)
+        for typed in map(str, inputs)
+    ]
+    files = {(file.source, file.path): file for _, found in listings for file in found}
+    excluded = f"{exclude.removeprefix('file:').rstrip('/')}/" if exclude else ()
+    kept = [file for file in files.values() if not f"{file.path}/".startswith(excluded)]
+    return sorted({name for name, _ in listings}), kept
+
+
+def _work(file: InputFile) -> int:
+    packed, markup = _COMPRESSED.search(file.path), _MARKUP.search(file.path.rpartition("/")[2])
+    return _PER_FILE + file.size * (4 if packed else 1) * (16 if markup else 1)
+
+
+def _share(files: Sequence[InputFile], cores: int) -> list[list[InputFile]]:
+    """Deal files out to tasks, each next largest to the task with the least work."""
+    total = sum(map(_work, files))
+    count = min(len(files), max(1, min(cores, total // _SMALL), total // _TASK))
+    shares: list[list[InputFile]] = [[] for _ in range(count)]
+    loads = [(0, task) for task in range(count)]
+    for file in sorted(files, key=_work, reverse=True):
+        load, task = loads[0]
+        shares[task].append(file)
+        heapreplace(loads, (load + _work(file), task))
+    return shares
+
+
+def _read_delta(spark: SparkSession, file: InputFile, settings: ReadSettings) -> DataFrame:
+    try:
+        table = spark.read.format("delta").load(file.path if is_url(file.path) else f"file:{file.path}")
+        names = needed_columns(table.columns, settings)
+    except (ReadError, PySparkException, Py4JJavaError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        row = Row(file.source, file=file.path, outcome="unreadable", reason=reason)
+        return spark.range(1, numPartitions=1).select(
+            [F.lit(value).cast("string").alias(name) for name, value in row._asdict().items()]
+        )
+    records = table.select(["`{}`".format(name.replace("`", "``")) for name in names])
+    return records.mapInArrow(partial(batches.delta_batches, file=file, settings=settings), CORPUS)
+
+
+def as_list(inputs: str | Path | Sequence[str | Path]) -> list[str]:
+    """Return one input or several as a list."""
+    return [str(inputs)] if isinstance(inputs, str | Path) else [*map(str, inputs)]

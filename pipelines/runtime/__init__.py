@@ -1,0 +1,1 @@
+"""File systems, the cluster, batches and safe outputs."""

@@ -1,0 +1,104 @@
+"""Files on any Hadoop file system as streams of bytes for Python workers.
+
+Spark has no such source: `binaryFile` holds a whole file in memory, and every source passes over names that begin
+with `_`. So each executor's JVM opens the files, with the cluster's own connectors and credentials, and hands them to
+its worker in small blocks. That takes one small Java class, built on first use by the compiler inside Spark.
+"""
+
+import atexit
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from pyspark.sql import DataFrame, SparkSession
+
+from factmill.conf.errors import UsageError
+from factmill.udfs.readers.inputs import DELTA_LOG, InputFile, is_bookkeeping
+
+from .files import check_no_password, explained, hadoop_path, without_secrets
+
+_BLOCKS = "share int, file int, data binary, error string"
+
+
+def remote_source(spark: SparkSession, typed: str) -> str:
+    """Return the default source of one file, folder or glob on a Hadoop file system."""
+    check_no_password(typed)
+    if typed.lower().startswith(("http:", "https:")):
+        raise UsageError(f"{without_secrets(typed)} is a web address, which is not read. Download the file first.")
+    with explained(spark, typed):
+        system, path = hadoop_path(spark, typed)
+        return system.makeQualified(path).toString()
+
+
+def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[str, list[InputFile]]:
+    """Return the source and the files of one file, folder or glob on a Hadoop file system."""
+    resolved = remote_source(spark, typed)
+    with explained(spark, typed):
+        system, path = hadoop_path(spark, resolved)
+        if system.exists(path):
+            status = system.getFileStatus(path)
+            matches = [(resolved, "/" if status.isDirectory() else str(status.getLen()))]
+            root = resolved if status.isDirectory() else resolved.rpartition("/")[0]
+        else:
+            root = re.split(r"[*?\[{]", resolved)[0].rpartition("/")[0]
+            found = _entries(spark, resolved, glob=True)
+            matches = [match for match in found if not any(map(is_bookkeeping, match[0][len(root) :].split("/")))]
+        files = {entry for match in matches for entry in _walk(spark, *match)}
+    if not matches:
+        raise UsageError(f"The input {typed} does not exist. Check the URL.")
+    source, prefix = source or resolved, len(root.rstrip("/")) + 1
+    return source, [InputFile(source, url, url[prefix:], size, delta) for url, size, delta in sorted(files)]
+
+
+def read_blocks(spark: SparkSession, shares: list[list[str]]) -> DataFrame:
+    """Return the bytes of files in order, one partition for each share of them. A failure ends a file's blocks."""
+    jvm: Any = spark._jvm
+    session: Any = spark._jsparkSession
+    paths = "\0\0".join("\0".join(share) for share in shares)
+    reader = _java_class(spark)(session.sessionState().newHadoopConf(), paths)
+    encoder = jvm.org.apache.spark.sql.Encoders.row(jvm.org.apache.spark.sql.types.StructType.fromDDL(_BLOCKS))
+    tasks: Any = spark.range(len(shares), numPartitions=len(shares))
+    return DataFrame(tasks._jdf.flatMap(reader, encoder), spark)
+
+
+def _entries(spark: SparkSession, url: str, glob: bool = False) -> list[tuple[str, str]]:
+    fields = _java_class(spark).list(*hadoop_path(spark, url), glob).split("\0")
+    return [*zip(fields[::2], fields[1::2], strict=False)]
+
+
+def _walk(spark: SparkSession, url: str, size: str) -> Iterator[tuple[str, int, bool]]:
+    if size != "/":
+        yield url, int(size), False
+        return
+    entries = {entry[0].rpartition("/")[2]: entry for entry in _entries(spark, url)}
+    if DELTA_LOG in entries:
+        yield url, 0, True
+        return
+    for name, entry in entries.items():
+        if not is_bookkeeping(name):
+            yield from _walk(spark, *entry)
+
+
+@cache
+def _java_class(spark: SparkSession) -> Any:
+    """Compile HadoopFiles.java, and make it known to the driver and to this session's tasks."""
+    jvm: Any = spark._jvm
+    loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
+    compiler = jvm.org.codehaus.janino.SimpleCompiler()
+    compiler.setParentClassLoader(loader)
+    compiler.cook(Path(__file__).with_name("HadoopFiles.java").read_text("utf-8"))
+    folder = Path(tempfile.mkdtemp(prefix="factmill-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    jar = folder / f"{folder.name}.jar"
+    with ZipFile(jar, "w") as archive:
+        for name, code in compiler.getBytecodes().items():
+            archive.writestr(f"{name.replace('.', '/')}.class", code)
+    loader.addURL(jvm.java.net.URL(jar.as_uri()))
+    # A jar added to the context would not reach a session that has its own class loader.
+    spark.sql(f"ADD JAR '{jar.as_uri()}'")
+    return getattr(jvm, "factmill.HadoopFiles")

@@ -1,0 +1,48 @@
+"""The jars that Spark lacks: fetched from Maven once, and put on a running JVM's class path."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from py4j.protocol import Py4JJavaError
+
+from factmill.conf.disk import cache_folder
+from factmill.conf.errors import UnreachableError
+
+
+def load_jars(jvm: Any, jars: list[dict[str, str]]) -> list[str]:
+    """Put the jars that Spark lacks on the driver's class path, and return their URLs for the executors."""
+    loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
+    urls = [fetch_jar(jvm, jar["id"]).as_uri() for jar in jars if not loader.getResource(jar["probe"])]
+    for url in urls:
+        loader.addURL(jvm.java.net.URL(url))
+    return urls
+
+
+def fetch_jar(jvm: Any, id: str) -> Path:
+    """Return the jar with these Maven coordinates, without its dependencies. It is downloaded once."""
+    jar = cache_folder() / "jars" / f"{id.replace(':', '_')}.jar"
+    if jar.exists():
+        return jar
+    print(f"Fetching {id} (once)", file=sys.stderr)
+    submit = scala_object(jvm, "org.apache.spark.deploy.SparkSubmit")
+    report_to, stream = getattr(submit, "printStream_$eq"), submit.printStream()
+    report_to(jvm.java.io.PrintStream(jvm.java.io.ByteArrayOutputStream()))  # Ivy reports at length.
+    try:
+        uri = jvm.java.net.URI(f"ivy://{id}?transitive=false")
+        fetched = jvm.org.apache.spark.util.DependencyUtils.resolveMavenDependencies(uri).head()
+    except Py4JJavaError as error:
+        raise UnreachableError(
+            f"Cannot fetch {id} from Maven. Check the network, set spark.jars.repositories, or copy the jar to {jar}."
+        ) from error
+    finally:
+        report_to(stream)
+    jar.parent.mkdir(parents=True, exist_ok=True)
+    Path(shutil.copyfile(fetched, jar.with_suffix(f".{os.getpid()}"))).replace(jar)
+    return jar
+
+
+def scala_object(jvm: Any, name: str) -> Any:
+    return getattr(getattr(jvm, f"{name}$"), "MODULE$")

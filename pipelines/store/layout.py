@@ -1,0 +1,116 @@
+"""A knowledge base on disk: its folders and its published versions.
+
+A version is a small manifest, written last and never changed, that names one version of the `documents` Delta table
+and one folder of Parquet files for each derived table. Nothing here imports Spark until a DataFrame is asked for.
+"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from factmill.conf.errors import UsageError
+
+from ..runtime import files
+from ..runtime.cluster import delivered
+from .manifest import Manifest, Remembered
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+FORMAT = 1
+STAMP = "factmill.json"
+
+
+class Store:
+    """The files of one knowledge base. Names of files and folders are relative to it, so it can be moved."""
+
+    def __init__(self, spark: files.Spark, kb: str | Path) -> None:
+        self.spark: Any = spark
+        self.path = files.qualify(spark, kb)
+
+    def __str__(self) -> str:
+        return files.shown(self.path)
+
+    def at(self, name: str) -> str:
+        return f"{self.path}/{name}"
+
+    def check(self, may_be_new: bool = False) -> None:
+        """Refuse anything but a knowledge base that this release can read, or, if allowed, a place for a new one."""
+        local = files.local_path(self.path)
+        if local and local.is_file():
+            raise UsageError(f"{self} is a file. Give --kb a folder.")
+        if files.exists(self.spark, self.at(STAMP)):
+            if (found := self.read_json(STAMP)["format"]) != FORMAT:
+                raise UsageError(f"{self} is in format {found}, and this release reads {FORMAT}. Upgrade factmill.")
+        elif not may_be_new:
+            raise UsageError(f"There is no knowledge base at {self}. Check --kb, or build one with `factmill extract`.")
+        elif set(self.names("")) - {"lock", "leases", "lost+found"}:
+            raise UsageError(f"{self} holds other files and no knowledge base. Give --kb a new or empty folder.")
+
+    def names(self, folder: str) -> list[str]:
+        """Return what a folder holds, without drafts and checksums."""
+        return [name for name in files.list_names(self.spark, self.at(folder)) if not name.startswith(".")]
+
+    def numbers(self, folder: str) -> list[int]:
+        """Return the numbers of a folder's numbered JSON files, in order."""
+        stems = (name.removesuffix(".json") for name in self.names(folder))
+        return sorted(int(stem) for stem in stems if stem.isdigit())
+
+    def read_json(self, name: str) -> Any:
+        return json.loads(files.read_bytes(self.spark, self.at(name)))
+
+    def write_json(self, name: str, value: Any) -> None:
+        files.write_bytes(self.spark, self.at(name), json.dumps(value, indent=1).encode())
+
+    def delete(self, name: str) -> None:
+        files.delete(self.spark, self.at(name))
+
+    def manifest(self, version: int) -> Manifest:
+        found = self.read_json(f"versions/{version}.json")
+        return Manifest(**found | {"remembered": Remembered(**found["remembered"])})
+
+    def latest(self) -> Manifest | None:
+        versions = self.numbers("versions")
+        return self.manifest(versions[-1]) if versions else None
+
+    def publish(self, manifest: Manifest) -> None:
+        self.write_json(f"versions/{manifest.version}.json", asdict(manifest))
+
+    def read_parquet(self, folder: str, schema: Any) -> "DataFrame":
+        # With the schema given no job runs to find it, and without globbing a bracket in the path is a bracket.
+        return self.spark.read.schema(schema).option("__globPaths__", "false").parquet(self.at(folder))
+
+    def write_parquet(self, frame: "DataFrame", folder: str, *partitions: str) -> "DataFrame":
+        """Write a folder of Parquet files, and return them as a DataFrame with no other history."""
+        with delivered(frame, self.at(folder)) as watched:
+            watched.write.options(**_PARQUET).partitionBy(*partitions).parquet(self.at(folder))
+        return self.read_parquet(folder, frame.schema)
+
+    def delta_version(self, table: str) -> int | None:
+        """Return the newest version of a Delta table, published or not, or None if there is no table."""
+        return max(self.numbers(f"{table}/_delta_log"), default=None)
+
+    def read_delta(self, table: str, version: int | None = None) -> "DataFrame":
+        options = {} if version is None else {"versionAsOf": version}
+        return self.spark.read.format("delta").options(**options).load(self.at(table))
+
+    def write_delta(self, frame: "DataFrame", table: str, mode: str) -> None:
+        frame.write.format("delta").options(**_PARQUET, **_DELTA).mode(mode).save(self.at(table))
+
+
+#: Small row groups, checked often, keep long documents within a small heap.
+_PARQUET = {"parquet.block.size": str(16 << 20), "parquet.page.size.row.check.min": "1"}
+#: A published version stays readable until `reclaim` removes it, where Delta would give it a week.
+_DELTA = {
+    "delta.logRetentionDuration": "interval 36500 days",
+    "delta.deletedFileRetentionDuration": "interval 36500 days",
+    "delta.dataSkippingNumIndexedCols": "0",
+}
+
+
+def check_no_inputs(spark: files.Spark, kb: str | Path, prune: bool) -> None:
+    """Refuse a run without inputs, unless it only changes the settings of a knowledge base that has documents."""
+    if prune or not Store(spark, kb).numbers("versions"):
+        need = "--prune needs" if prune else "A new knowledge base needs"
+        raise UsageError(f"{need} an input. Give a file, a folder or a glob of documents.")

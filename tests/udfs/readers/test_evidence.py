@@ -1,0 +1,68 @@
+import csv
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from deltalake import write_deltalake
+
+from factmill.conf.settings import load_settings
+from factmill.models.records import Evidence
+from factmill.udfs.readers import InputFile
+from factmill.udfs.readers.evidence import read_evidence
+
+LEAST = {"document": "d1", "head": "Zoë Velling", "relation": "P19", "tail": "Tartu"}
+FULL = LEAST | {
+    "sentence": "She was born in Tartu.",
+    "sentence_spans": [[28, 50]],
+    "head_type": "Person",
+    "head_mention": "She",
+    "head_span": [28, 31],
+    "tail_type": "Place",
+    "tail_mention": "Tartu",
+    "tail_span": [44, 49],
+    "confidence": 0.97,
+    "status": "negated",
+}
+
+
+def read(path):
+    rows = read_evidence(InputFile("s", str(path), path.name, delta=path.is_dir()), None, load_settings().read)
+    return [dict(zip(("document", "reason", *Evidence._fields), (row[1], *row[5:]), strict=True)) for row in rows]
+
+
+def test_every_saved_form_gives_the_same_record(tmp_path, write_jsonl):
+    write_jsonl(tmp_path / "lines.jsonl", [FULL])
+    (tmp_path / "array.json").write_text(json.dumps([FULL], indent=2), "utf-16")
+    pq.write_table(pa.Table.from_pylist([FULL]), tmp_path / "table.parquet")
+    write_deltalake(tmp_path / "delta", pa.Table.from_pylist([FULL]))
+    with (tmp_path / "excel.csv").open("w", encoding="cp1252", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([map(str.title, FULL), (FULL | {"confidence": "0,97"}).values()])
+    for path in tmp_path.iterdir():
+        assert read(path) == [FULL | {"reason": None}], path.name
+
+
+def test_what_is_left_out_is_certain_and_asserted(tmp_path, write_jsonl):
+    [row] = read(write_jsonl(tmp_path / "a.jsonl", [LEAST | {"document": 7, "tail": 1961, "head_type": "Gene"}]))
+    assert (row["document"], row["tail"], row["head_type"]) == ("7", "1961", "Gene")
+    assert (row["confidence"], row["status"], row["sentence"]) == (1.0, "asserted", None)
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"document": None}, "no document"),
+        ({"tail": " "}, "no tail"),
+        ({"head": {"name": "Ada"}}, "is not text"),
+        ({"confidence": 97}, "the confidence is 97"),
+        ({"confidence": float("nan")}, "the confidence is nan"),
+        ({"status": "maybe"}, "the status is 'maybe'"),
+        ({"head_span": [5, 2]}, "is not [start, end]"),
+        ({"tail_span": [0, 1 << 40]}, "is not [start, end]"),
+        ({"sentence_spans": "0-5"}, "is not a list"),
+    ],
+)
+def test_a_bad_record_is_rejected_alone(tmp_path, write_jsonl, fields, reason):
+    bad, good = read(write_jsonl(tmp_path / "a.jsonl", [FULL | fields, FULL]))
+    assert reason in bad["reason"]
+    assert good == FULL | {"reason": None}

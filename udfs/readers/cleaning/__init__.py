@@ -1,0 +1,1 @@
+"""From markup and page furniture to English prose."""

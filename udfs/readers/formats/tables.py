@@ -1,0 +1,144 @@
+"""Files of records: JSON Lines, JSON, CSV, TSV, Parquet and Delta."""
+
+import json
+import re
+import shutil
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from factmill.conf.errors import UsageError
+from factmill.conf.settings import load_settings
+
+from ..columns import folded
+from ..detection import find_format
+from ..rows import MB, ReadError, Record, explain, too_large
+from ..streams import Stream, local_blocks
+from .delimited import read_delimited
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_Choice = Callable[[list[str]], list[str]]
+_parse = json.JSONDecoder(strict=False).decode
+
+
+def read_table(path: str | Path, names: Collection[str] = ()) -> Iterator[dict[str, Any]]:
+    """Yield the records of a local file, and stop with a `UsageError` at the first bad one.
+
+    `names` are the columns that the caller knows. They mark a CSV file's header, and a column that differs from one
+    only in letter case, spaces or punctuation gets its spelling.
+    """
+    for record in read_records(path, names):
+        if record.problem:
+            raise UsageError(f"{path}, {record.position}: {record.problem}.")
+        yield record.fields
+
+
+def read_records(path: str | Path, names: Collection[str] = ()) -> Iterator[Record]:
+    """Yield what `read_table` does with each record's position, and bad records with their problem."""
+    try:
+        stream = Stream(str(path), local_blocks(str(path)), load_settings().read.max_record_mb * MB, str(path))
+        yield from stream_records(stream, names)
+    except Exception as error:
+        raise UsageError(f"Cannot read {path}: {explain(error)}.") from error
+
+
+def stream_records(stream: Stream, names: Collection[str] = ()) -> Iterator[Record]:
+    """Yield what `read_records` does, from a stream. A failure is any exception, which `explain` puts in words."""
+    match find_format(stream):
+        case "json":
+            records = read_json(stream)
+        case "parquet":
+            records = read_parquet(stream)
+        case "delimited" | "text":
+            records = read_delimited(stream, names)
+        case _:
+            raise ReadError("not a table; give CSV, TSV, JSON Lines, JSON or Parquet")
+    spellings = {folded(name): name for name in names}
+
+    @cache
+    def spelled(keys: tuple[str, ...]) -> list[str] | None:
+        new = [key if (name := spellings.get(folded(key), key)) in keys else name for key in keys]
+        return None if tuple(new) == keys else new
+
+    for record in records:
+        keys = spelled(tuple(record.fields))
+        yield record._replace(fields=dict(zip(keys, record.fields.values(), strict=True))) if keys else record
+
+
+def read_json(stream: Stream) -> Iterator[Record]:
+    """Yield the objects of JSON Lines, of an array, or of indented JSON."""
+    head = stream.head_text.lstrip()
+    if re.match(r"\[\s*(\{|\]|$)", head):
+        return _read_json_values(stream, "item")
+    if re.match(r"\{[ \t]*[\r\n]|\{.*[\r\n]+[ \t]+\"", head) and not re.search(r"[\r\n]\{.*\}\s*$", head, re.M):
+        return _read_json_values(stream, "")
+    return _read_json_lines(stream)
+
+
+def _read_json_lines(stream: Stream) -> Iterator[Record]:
+    for number, line in enumerate(stream.lines(), 1):
+        position = f"line {number}"
+        if line is None:
+            yield Record(position, {}, too_large(stream.limit))
+        elif line.strip("\x1a \t\r\n"):
+            try:
+                yield json_record(position, _parse(line))
+            except json.JSONDecodeError as error:
+                if line.startswith("{") and not line.rstrip(" ,").endswith(("}", "\n", "\r")):
+                    raise EOFError from error
+                yield Record(position, {}, f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.pos + 1}")
+            except (RecursionError, ValueError) as error:
+                yield Record(position, {}, f"not valid JSON: {error}")
+
+
+def _read_json_values(stream: Stream, prefix: str) -> Iterator[Record]:
+    import ijson
+
+    stream.begin_record()
+    try:
+        for number, value in enumerate(ijson.items(stream.utf8(), prefix, multiple_values=True, use_float=True), 1):
+            yield json_record(f"record {number}", value)
+            stream.begin_record()
+    except ijson.JSONError as error:
+        raise ReadError(f"not valid JSON: {str(error).splitlines()[0].rstrip('.')}") from error
+
+
+def json_record(position: str, value: Any) -> Record:
+    """Return a parsed JSON value as a record."""
+    return Record(position, value) if isinstance(value, dict) else Record(position, {}, "not a JSON object")
+
+
+def read_parquet(stream: Stream, choose: _Choice = list) -> Iterator[Record]:
+    """Yield the rows of a Parquet file, with the columns that `choose` returns when given all their names."""
+    from tempfile import NamedTemporaryFile
+
+    import pyarrow.parquet as pq
+
+    with NamedTemporaryFile() as copy:
+        if not stream.path:  # The index is at the end of the file, which a stream cannot jump to.
+            shutil.copyfileobj(stream.raw, copy)
+            copy.flush()
+        with pq.ParquetFile(stream.path or copy.name, buffer_size=MB, pre_buffer=False) as file:
+            columns = choose(file.schema_arrow.names)
+            yield from batch_records(file.iter_batches(256, columns=columns, use_threads=False))
+
+
+def read_delta(path: str, choose: _Choice = list) -> Iterator[Record]:
+    """Yield the rows of a local Delta table's newest version, without Spark."""
+    import pyarrow as pa
+    from deltalake import DeltaTable, QueryBuilder
+
+    table = DeltaTable(path)
+    names = choose([field.name for field in table.schema().fields])
+    columns = ", ".join('"{}"'.format(name.replace('"', '""')) for name in names)
+    batches = QueryBuilder().register("input", table).execute(f"select {columns} from input")
+    return batch_records(map(pa.record_batch, batches))
+
+
+def batch_records(batches: "Iterable[pa.RecordBatch]") -> Iterator[Record]:
+    """Return the rows of Arrow batches."""
+    rows = (row for batch in batches for row in batch.to_pylist())
+    return (Record(f"row {number}", row) for number, row in enumerate(rows, 1))
