@@ -43,7 +43,9 @@ def factmill(mentions: list[Mention]) -> list[str]:
         ("bench", str(document), sentence, None, "is", name, type, None, [number], f"mention {number}", *[None] * 3)
         for number, (document, _, name, type, sentence) in enumerate(mentions)
     ]
-    statements = spark.createDataFrame([(*row, 1.0, "asserted") for row in rows], tables.STATEMENTS)
+    statements = spark.createDataFrame(
+        [(*row[:2], None, *row[2:], 1.0, "asserted", None) for row in rows], tables.STATEMENTS
+    )
     with resolve(statements, {}) as (_, support):
         ids = dict(support.selectExpr("head_span[0]", "head_id").collect())
     return [ids[number] for number in range(len(mentions))]

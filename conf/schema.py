@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-TYPES = (
+#: The types that parsers give, and the only ones that a format 1 model knows.
+BASIC_TYPES = (
     "Person",
     "Organization",
     "Place",
@@ -19,8 +20,15 @@ TYPES = (
     "Quantity",
     "Other",
 )
+#: The further types, each with the basic one that it is a part of.
+FINER_TYPES = {"Title": "Other", "Kind": "Other", "Award": "Other", "Money": "Quantity"}
+TYPES = (*BASIC_TYPES, *FINER_TYPES)
 #: Types whose mentions are values, not things.
-LITERAL_TYPES = ("Date", "Number", "Quantity")
+LITERAL_TYPES = ("Date", "Number", "Quantity", "Money")
+#: Types whose mentions are common nouns, such as "chief executive" and "retailer".
+COMMON_TYPES = ("Title", "Kind")
+#: The qualifiers whose value is a mention, with its type. The one other that a model gives, `former`, is a flag.
+QUALIFIER_TYPES = {"role": "Title", "start": "Date", "end": "Date", "date": "Date", "amount": "Money"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,16 @@ class Relation:
     country: tuple[str, ...] = ()
     #: The words between head and tail in a `seq2seq` model's sentences, such as "was born in".
     phrase: str | None = None
+    #: It holds both ways and is one fact, where `inverse` alone allows a fact for each direction.
+    symmetric: bool = False
+    #: The qualifiers that a model may give it.
+    qualifiers: tuple[str, ...] = ()
+    #: Where `iri` is not Wikidata's, because the meaning differs: the IRI of its nearest property.
+    nearest: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.symmetric:
+            object.__setattr__(self, "inverse", self.id)
 
 
 Schema = dict[str, Relation]
@@ -52,12 +70,6 @@ def _frozen(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
-@cache
-def wikidata_schema() -> Schema:
-    """Return the 96 Wikidata relations of the default model."""
-    return parse_schema(tomllib.loads((Path(__file__).parent / "schemas" / "wikidata.toml").read_text("utf-8")))
-
-
 def schema_tables(schema: Schema) -> dict[str, dict]:
     """Return what `parse_schema` takes, as JSON gives it back, without the fields that are empty."""
 
@@ -66,3 +78,18 @@ def schema_tables(schema: Schema) -> dict[str, dict]:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in filled.items()}
 
     return {id: table(relation) for id, relation in schema.items()}
+
+
+def stated_schema() -> Schema:
+    """Return the 82 relations of the default model."""
+    return _shipped("stated")
+
+
+def wikidata_schema() -> Schema:
+    """Return 96 of Wikidata's properties, which records and training data may name by id."""
+    return _shipped("wikidata")
+
+
+@cache
+def _shipped(name: str) -> Schema:
+    return parse_schema(tomllib.loads((Path(__file__).parent / "schemas" / f"{name}.toml").read_text("utf-8")))

@@ -37,7 +37,7 @@ def main(argv: Sequence[str]) -> None:
     warnings = check_names(examples, name)
     for warning in warnings:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
-    threshold = settings.graph.min_confidence
+    threshold = folder.threshold_for(settings)
     results = score(folder, gradable(folder, examples), settings)
     if arguments.plot:
         draw_curve(results, arguments.plot)

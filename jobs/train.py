@@ -15,13 +15,12 @@ from factmill.jobs.common.arguments import Parser, read_settings
 from factmill.jobs.common.printing import print_json, print_table, printable
 from factmill.jobs.common.running import command
 from factmill.models.architectures import ARCHITECTURES
-from factmill.models.records import Document
+from factmill.models.folder import find_model
 from factmill.models.training.checks import check_names, check_split, count_relations
 from factmill.models.training.job import Job
 from factmill.models.training.schemas import parse_descriptions, schema_of
 from factmill.models.training.session import data_summary, require_torch, train_model
 from factmill.models.training.split import split
-from factmill.udfs.readers import read_inputs
 from factmill.udfs.readers.labelled import data_path, find_part, read_part
 
 _THESIS = {"arch": "seq2seq", "base": "FacebookAI/roberta-base", "learning_rate": 5e-5}
@@ -114,18 +113,9 @@ def _rebuild_default(arguments: argparse.Namespace) -> None:
     if not (arguments.data / "training").is_dir():
         raise UsageError(f"{arguments.data} has no folder `training`. The default model's card lists what it needs.")
     require_torch("Training")
-    from factmill.models.recipe import steps as recipe
+    from factmill.models.recipe.steps import rebuild
 
-    settings = read_settings(arguments).read
-    corpora = {
-        name: (
-            Document(row.id or "", row.text or "", row.title)
-            for row in read_inputs([str(arguments.data / "corpora" / name)], settings)
-            if row.outcome == "document"
-        )
-        for name in recipe.CORPORA
-    }
-    recipe.rebuild(arguments.data / "training", corpora, arguments.out)
+    rebuild(arguments.data, find_model(arguments.base), arguments.out)
     print(f"The model is in {arguments.out}.")
 
 

@@ -12,12 +12,15 @@ from typing import Any
 from factmill.conf.disk import cache_folder
 from factmill.conf.errors import UsageError
 from factmill.conf.schema import Schema, parse_schema, schema_tables
+from factmill.conf.settings import Settings
 
 from .architectures import ARCHITECTURES, Architecture
 from .hub import fetch
 from .records import Extractor
 
-FORMAT = 1
+FORMAT = 2
+#: The threshold of a model that names none, as no format 1 model does.
+USUAL_THRESHOLD = 0.8
 MANIFEST = "factmill.json"
 WEIGHTS = "weights.safetensors"
 DEFAULT_MODEL = Path(__file__).with_name("default")
@@ -39,6 +42,14 @@ class ModelFolder:
     @cached_property
     def schema(self) -> Schema:
         return parse_schema(self.manifest["relations"])
+
+    @property
+    def threshold(self) -> float:
+        """The confidence from which its evidence counts, unless the user gives another."""
+        return self.manifest.get("threshold", USUAL_THRESHOLD)
+
+    def threshold_for(self, settings: Settings) -> float:
+        return settings.graph.min_confidence if "graph.min_confidence" in settings.given else self.threshold
 
     @property
     def architecture(self) -> Architecture:

@@ -74,7 +74,16 @@ def to_documents(records: DataFrame) -> DataFrame:
     refused = records.where("outcome != 'document'").select(*tables.columns(tables.REJECTS))
     rows = documents.unionByName(refused, allowMissingColumns=True)
     return rows.selectExpr(
-        "source", "id", "string(null) title", "string(null) text", "file", "position", "outcome", "reason", "hash"
+        "source",
+        "id",
+        "string(null) title",
+        "string(null) text",
+        "file",
+        "position",
+        "outcome",
+        "reason",
+        *(f"string(null) {name}" for name in tables.columns(tables.METADATA)),
+        "hash",
     )
 
 

@@ -34,15 +34,20 @@ _FACT_KEY = "head_id string, relation string, tail_id string"
 FACT_KEY = columns(_FACT_KEY)
 
 
+#: What is known of a document beside its text, none of which the model reads. `date` is ISO 8601, as YYYY, YYYY-MM or
+#: YYYY-MM-DD. `columns` is a JSON object of the input's further columns that the user keeps.
+METADATA = "date string, url string, columns string"
+
 #: What the readers found. `outcome` is "document"; "skipped" (not prose, or not English); "rejected" (one
 #: bad record); or "unreadable" (a file, or the rest of one, whose documents are therefore unknown).
 CORPUS = (
-    "source string, id string, title string, text string, file string, position string, outcome string, reason string"
+    "source string, id string, title string, text string, file string, position string, outcome string, reason string, "
+    f"{METADATA}"
 )
 
 #: Every evidence record of every document. Only `source`, `document`, `head`, `relation`, `tail`,
 #: `confidence` and `status` are never null.
-STATEMENTS = f"source string, document string, {RECORD}"
+STATEMENTS = f"source string, document string, document_date string, {RECORD}"
 
 #: Every entity in `SUPPORT`. `seed_iri` is its IRI in the seed base. A date or a number has a `value` in the
 #: lexical form of the XSD `datatype`, such as "gYear".
@@ -51,14 +56,17 @@ ENTITIES = "id string, name string, type string, aliases array<string>, seed_iri
 
 #: Statements with their names resolved, at every confidence and status. `new` says that the seed base lacks the
 #: fact, and is null without one.
-SUPPORT = f"{_FACT_KEY}, source string, document string, {QUOTE}, new boolean"
+SUPPORT = f"{_FACT_KEY}, source string, document string, document_date string, {QUOTE}, new boolean"
 
 #: The asserted facts at a threshold.
 FACTS = f"{_FACT_KEY}, weight long, documents long, confidence double, new boolean"
 
 #: The `documents` Delta table. `record_id` is the id in the input. `id` is the same, unless several texts came with
 #: it: then each adds "#" and the start of its `hash`. `size` is the text's, in bytes. `load` gives no title or text.
-DOCUMENTS = "source string, id string, record_id string, title string, text string, hash string, size long, file string"
+DOCUMENTS = (
+    "source string, id string, record_id string, title string, text string, hash string, size long, file string, "
+    f"{METADATA}"
+)
 
 #: The `evidence` Delta table: what a `model` found in the text with this `hash`. One more row, without a record, says
 #: that the model has read the text, or gives the `error` that stopped it. A bag model's records have an
@@ -71,3 +79,7 @@ PARTS = "hash string, title string, text string, size long, part int, start int"
 #: What a run could not use. `outcome` is as in `CORPUS`; or "failed" (in the model); or "duplicate" (an id that two
 #: texts share).
 REJECTS = "source string, id string, file string, position string, outcome string, reason string"
+
+
+#: The columns that each Delta table gained with format 2. They are null in what a format 1 release wrote.
+ADDED = {"documents": METADATA, "evidence": "qualifiers string"}

@@ -19,7 +19,7 @@ def extract_documents(
 ) -> list[list[Evidence] | str]:
     """Return each document's evidence, or the reason why the model failed on it.
 
-    Unless `pooled`, the records of an architecture that pools are `Encoded`, and still to be pooled with other documents'.
+    Unless `pooled`, an architecture that pools gives `Encoded` records, to be pooled with other documents'.
     """
     extractor = worker_model(model_path, threads, gpu, settings.gpu_batch_tokens)
     return _extract(extractor if pooled else getattr(extractor, "unpooled", extractor), documents, settings.floor)

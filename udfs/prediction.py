@@ -65,11 +65,12 @@ def predictions(
     documents: Iterable[Document], model: str | Path | None, settings: Settings, gpu: str | None = None
 ) -> Iterator[Prediction]:
     """Yield each document's result in order, reading only a little ahead."""
-    wanted = replace(settings.model, floor=settings.graph.min_confidence)
+    folder = find_model(model)
+    wanted = replace(settings.model, floor=folder.threshold_for(settings))
     parts = (_Part(document, *span) for document in documents for span in cut(document.text))
     records: list[dict[str, Any]] = []
     problem = None
-    for (document, start, end), result in _read(parts, find_model(model).bundle(), wanted, gpu):
+    for (document, start, end), result in _read(parts, folder.bundle(), wanted, gpu):
         if isinstance(result, str):
             problem = result
         else:

@@ -1,6 +1,7 @@
 """ONNX graphs that hold no weights, so that a model folder stores those once and compiles without PyTorch."""
 
 import logging
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,6 +12,9 @@ import numpy as np
 if TYPE_CHECKING:
     import onnxruntime
     import torch
+
+# ONNX Runtime's builds report to their maker unless this is set before the import, which only this module makes.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def export_graph(
@@ -39,7 +43,7 @@ def export_graph(
     onnx.save(graph, path)
 
 
-def compile_graph(graph: Path, weights: Mapping[str, np.ndarray], path: Path, heads: int) -> None:
+def compile_graph(graph: Path, weights: Mapping[str, np.ndarray], path: Path, heads: int, int8: bool = True) -> None:
     """Put the weights into a graph, and store its matrix products in int8. Its self-attention has `heads` heads."""
     import onnx
     import onnxruntime
@@ -57,6 +61,8 @@ def compile_graph(graph: Path, weights: Mapping[str, np.ndarray], path: Path, he
     options.optimized_model_filepath = str(path)
     options.log_severity_level = 3
     onnxruntime.InferenceSession(model.SerializeToString(), options)
+    if not int8:
+        return
     logging.disable(logging.WARNING)
     try:
         # Seven bits per weight: without VNNI, products of eight can saturate.

@@ -1,45 +1,102 @@
-"""The model-labelled passages in `written/`, whose README describes their markup."""
+"""The model-labelled passages in `labels/`, whose README describes their markup."""
 
-import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
 from pathlib import Path
-
-from factmill.conf.schema import TYPES, wikidata_schema
+from typing import NamedTuple
 
 from ..records import Status
-from ..training.examples import Example, Fact, Mention, with_inverses
-from ..training.formats import PRONOUNS
+from ..training.examples import Fact
+from .corpora import CorpusDocument
 
-WRITTEN = Path(__file__).parents[1] / "training" / "written"
+LABELS = Path(__file__).with_name("labels")
+TYPE_NAMES = {
+    "per": "Person",
+    "org": "Organization",
+    "loc": "Place",
+    "bld": "Building",
+    "evt": "Event",
+    "prd": "Product",
+    "wrk": "Work",
+    "awd": "Award",
+    "rol": "Title",
+    "con": "Kind",
+    "dat": "Date",
+    "mon": "Money",
+    "num": "Number",
+}
+#: The chance that is given to a fact on which careful readers could differ.
+DOUBTFUL = 0.5
+_STATUSES: dict[str, Status] = {"!": "negated", "~": "uncertain"}
 
-_MENTION = re.compile(r"\[([^\[\]|]+)\|(\d+)([a-z]{3})?\]")
-_FACT = re.compile(r"(\d+) ([!?]?)(P\d+) (\d+)")
-_PHRASE = re.compile(r"(?:[Tt]h(?:e|is|at)) [\w -]*\b[a-z][\w-]*")
-_TYPES = dict(zip("per org loc bld evt prd wrk dat num qty oth".split(), TYPES, strict=True))
-_STATUSES: dict[str, Status] = {"": "asserted", "!": "negated", "?": "uncertain"}
+
+class Entity(NamedTuple):
+    type: str
+    names: tuple[str, ...]
+    #: The pronouns and phrases that stand for it wherever they occur.
+    anaphors: tuple[str, ...] = ()
 
 
-def written_examples() -> list[Example]:
-    passages = (passage for path in sorted(WRITTEN.glob("*.txt")) for passage in path.read_text("utf-8").split("\n\n"))
-    return [parse_passage(passage) for passage in passages]
+class Passage(NamedTuple):
+    #: The set that it belongs to.
+    source: str
+    text: str
+    entities: dict[int, Entity]
+    facts: tuple[Fact, ...]
 
 
-def parse_passage(passage: str) -> Example:
-    """Raises ValueError or KeyError where the markup is broken."""
-    marked, listed = passage.strip().split("\n=")
-    types = {int(match[2]): _TYPES[match[3]] for match in _MENTION.finditer(marked) if match[3]}
-    mentions, removed = [], 0
-    for match in _MENTION.finditer(marked):
-        words, entity, start = match[1], int(match[2]), match.start() - removed
-        anaphor = (words.lower() in PRONOUNS and words != "IT") or (not match[3] and bool(_PHRASE.fullmatch(words)))
-        mentions.append(Mention(start, start + len(words), entity, (types[entity],), anaphor))
-        removed += len(match[0]) - len(words)
-    facts = []
-    for fact in filter(None, map(str.strip, listed.split(","))):
-        parts = _FACT.fullmatch(fact)
-        if not parts or parts[3] not in wikidata_schema() or not {int(parts[1]), int(parts[4])} <= types.keys():
-            raise ValueError(f"bad fact {fact!r}")
-        facts.append(Fact(int(parts[1]), parts[3], int(parts[4]), _STATUSES[parts[2]]))
-    text = _MENTION.sub(r"\1", marked)
-    if re.search(r"[\[\]|]", text):
-        raise ValueError(f"bad mention in {text!r}")
-    return with_inverses(Example(text, tuple(mentions), tuple(facts)).crop(0, len(text)), wikidata_schema())
+def written_passages() -> Iterator[Passage]:
+    """Yield the passages that were written for the project, whose text stands with their labels."""
+    for path, _, lines in _blocks("written"):
+        text = "\n\n".join(line[2:] for line in lines if line.startswith("> "))
+        labels = [line for line in lines if not line.startswith("> ")]
+        yield parse_labels(path.stem.partition("-")[0], text, labels, str)
+
+
+def corpus_passages(documents: Mapping[str, CorpusDocument]) -> Iterator[Passage]:
+    """Yield the labelled passages of these documents, which are given by their keys."""
+    for _, heading, lines in _blocks("corpora"):
+        key, start, end = heading.split()
+        if document := documents.get(key):
+            text = f"{document.title}\n\n{document.text[int(start) : int(end)]}".lstrip()
+            yield parse_labels(document.corpus, text, lines, partial(_spelling_at, text))
+
+
+def parse_labels(source: str, text: str, lines: list[str], spelling: Callable[[str], str]) -> Passage:
+    """Read one passage's lines of entities and facts. `spelling` gives the words that a name's entry stands for."""
+    entities, facts = {}, []
+    for line in lines:
+        number, type, rest = line.split(" ", 2)
+        if type in TYPE_NAMES:
+            names, _, anaphors = rest.partition(" = ")
+            spelt = (tuple(map(spelling, filter(None, listed.split(" | ")))) for listed in (names, anaphors))
+            entities[int(number)] = Entity(TYPE_NAMES[type], *spelt)
+        else:
+            facts.append(_fact(line))
+    return Passage(source, text, entities, tuple(facts))
+
+
+def _fact(line: str) -> Fact:
+    mark = "" if line[0].isdigit() else line[0]
+    head, name, tail, *qualifiers = line.removeprefix(mark).split()
+    values = tuple((key, int(entity)) for key, _, entity in (each.partition("=") for each in qualifiers) if entity)
+    chance, status = DOUBTFUL if mark == "?" else 1.0, _STATUSES.get(mark, "asserted")
+    return Fact(int(head), _relation_ids()[name], int(tail), status, chance, chance, "former" in qualifiers, values)
+
+
+def _spelling_at(text: str, span: str) -> str:
+    start, end = map(int, span.split("-"))
+    return text[start:end]
+
+
+def _blocks(folder: str) -> Iterator[tuple[Path, str, list[str]]]:
+    """Yield each passage's file, its heading and its other lines."""
+    for path in sorted((LABELS / folder).glob("*.txt")):
+        for block in path.read_text("utf-8").strip().split("\n\n"):
+            heading, *lines = block.split("\n")
+            yield path, heading.removeprefix("# "), lines
+
+
+@cache
+def _relation_ids() -> dict[str, str]:
+    return dict(map(str.split, (LABELS / "relations.txt").read_text("utf-8").splitlines()))

@@ -125,7 +125,7 @@ def _literal(text: str, type: str | None, kind: str, role: Role) -> Name | None:
         return None  # Without a type, "Seven" may be a film.
     if not kind and role.barred & BITS["Date"] and role.barred & BITS["Number"]:
         return None
-    is_date = kind == "Date" or (role.type == "Date" and kind != "Quantity")
+    is_date = kind == "Date" or (role.type == "Date" and kind not in ("Quantity", "Money"))
     if is_date:
         value = read_date(text) or (None if kind == "Date" else read_number(text))
     else:
@@ -137,7 +137,9 @@ def _literal(text: str, type: str | None, kind: str, role: Role) -> Name | None:
         return None
     parts = words(text.replace("-", " "))
     key = " ".join(parts[parts[:1] == ["the"] :]) if kind == "Date" else measure_key(text)
-    return Name(text, kind, "Date" if kind == "Date" else "Quantity", f"\0{key or text}", Shape.VALUE, len(text))
+    return Name(
+        text, kind, kind if kind in ("Date", "Money") else "Quantity", f"\0{key or text}", Shape.VALUE, len(text)
+    )
 
 
 def value_key(value: Value) -> str:

@@ -4,14 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from random import Random
 
 from factmill.conf.schema import Schema
 
+from ..resolution.lexicon import countries
 from .examples import Example, Mention, shifted
 
 _GENDERS = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f"}
 _WORD = re.compile(r"[^\W\d]{3,}")
+#: These words say which relation holds: a "chairman" is not a "spokesman", nor "next year" 1990.
+_TELLING = {("Title",), ("Kind",), ("Date",)}
 _Role = tuple[str, ...]
 
 
@@ -49,13 +53,10 @@ class NameSwapper:
         types = {mention.entity: mention.types for mention in example.mentions if not mention.anaphor}
         genders = {m.entity: _GENDERS.get(example.text[m.start : m.end].lower()) for m in example.mentions if m.anaphor}
         roles: dict[int, list[_Role]] = defaultdict(list)
-        countries = set()
         for fact in example.facts:
             if fact.holds > 0.5 and fact.relation in self._schema:
                 for end, entity in (("head", fact.head), ("tail", fact.tail)):
                     roles[entity].append((*types.get(entity, ()), fact.relation, end))
-                if fact.relation in ("P17", "P27", "P495"):
-                    countries.add(fact.tail)
         for entity, names in example.names().items():
             if types[entity] == ("Person",):
                 words = max(names, key=len).split()
@@ -63,7 +64,7 @@ class NameSwapper:
                     yield words[-1], [("surname",)]
                     if gender := genders.get(entity):
                         yield words[0], [("given name", gender)]
-            elif len(set(names)) == 1 and roles[entity] and entity not in countries:
+            elif len(set(names)) == 1 and roles[entity] and not _is_country(names[0]) and types[entity] not in _TELLING:
                 yield names[0], roles[entity]
 
 
@@ -84,8 +85,19 @@ def joined(first: Example, second: Example) -> Example:
     if shared or (first.complete, first.relations) != (second.complete, second.relations):
         return first
     entities = 1 + max((mention.entity for mention in first.mentions), default=0)
-    facts = tuple(fact._replace(head=fact.head + entities, tail=fact.tail + entities) for fact in second.facts)
+    facts = tuple(fact.renumbered(entities.__add__) for fact in second.facts)
     mentions = shifted(second.mentions, len(first.text) + 1, entities)
     return replace(
         first, text=f"{first.text} {second.text}", mentions=first.mentions + mentions, facts=first.facts + facts
     )
+
+
+def in_capitals(example: Example) -> Example:
+    """Return the example as a teleprinter would have sent it, unless that moves its mentions."""
+    capitals = example.text.upper()
+    return replace(example, text=capitals) if len(capitals) == len(example.text) else example
+
+
+@cache
+def _is_country(name: str) -> bool:
+    return any(spelling.lower() in listed for listed in countries() for spelling in (name, name.replace(".", "")))

@@ -1,7 +1,7 @@
 """Labelled text, with a record of what its labels cover."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -10,8 +10,8 @@ from factmill.conf.schema import Schema
 from ..records import Status
 
 #: The kinds of label of which an example may hold every one, so that a missing label means "no".
-Layer = Literal["names", "anaphors", "links", "holds", "stated"]
-EVERYTHING: frozenset[Layer] = frozenset({"names", "anaphors", "links", "holds", "stated"})
+Layer = Literal["names", "anaphors", "links", "holds", "stated", "qualifiers"]
+EVERYTHING: frozenset[Layer] = frozenset({"names", "anaphors", "links", "holds", "stated", "qualifiers"})
 
 
 class Mention(NamedTuple):
@@ -32,6 +32,13 @@ class Fact(NamedTuple):
     #: The chance that it is true (or, if not asserted, spoken of), and that the text itself says it.
     holds: float = 1.0
     stated: float = 1.0
+    former: bool = False
+    #: Each other qualifier's key, with the entity that is its value.
+    values: tuple[tuple[str, int], ...] = ()
+
+    def renumbered(self, number: Callable[[int], int]) -> "Fact":
+        values = tuple((key, number(entity)) for key, entity in self.values)
+        return self._replace(head=number(self.head), tail=number(self.tail), values=values)
 
 
 @dataclass(frozen=True)
@@ -42,8 +49,6 @@ class Example:
     complete: frozenset[Layer] = EVERYTHING
     #: If given, the only relations whose facts are all listed.
     relations: tuple[str, ...] | None = None
-    #: Its facts were labelled by a habit that leaves many true ones out.
-    sparse: bool = False
     title: str = ""
     #: Each entity's names as the data gives them, including those that overlap another or are not in the text.
     listed: tuple[tuple[str, ...], ...] = ()
@@ -101,7 +106,7 @@ def with_inverses(example: Example, schema: Schema) -> Example:
     return replace(example, facts=tuple(facts.values()))
 
 
-def occurrences(name: str, text: str) -> list[tuple[int, int]]:
+def occurrences(name: str, text: str, flags: int = 0) -> list[tuple[int, int]]:
     """Return where `name` stands in `text` as whole words."""
     pattern = r"\s+".join(map(re.escape, name.split()))
-    return [match.span() for match in re.finditer(rf"(?<!\w){pattern}(?!\w)", text)] if pattern else []
+    return [match.span() for match in re.finditer(rf"(?<!\w){pattern}(?!\w)", text, flags)] if pattern else []

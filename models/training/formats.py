@@ -20,8 +20,8 @@ _DOCRED_TYPES = {
     "ORG": ("Organization",),
     "LOC": ("Place",),
     "TIME": ("Date",),
-    "NUM": ("Number", "Quantity"),
-    "MISC": ("Event", "Product", "Work", "Other"),
+    "NUM": ("Number", "Quantity", "Money"),
+    "MISC": ("Event", "Product", "Work", "Other", "Award", "Kind"),
 }
 #: DocRED files buildings under three types. If all three allowed Building, a model would call everything that.
 BUILDING = re.compile(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from .augment import NameSwapper, joined, with_title
+from .augment import NameSwapper, in_capitals, joined, with_title
 from .examples import Example
 
 _SHORT_CHARACTERS = 700
@@ -18,6 +18,8 @@ class Source:
     #: The chances that an example has its names swapped, and that a short one is joined to another.
     swap: float = 0.0
     join: float = 0.0
+    #: The chance that one is put in capitals.
+    capitals: float = 0.0
 
 
 def mix(sources: Sequence[Source], swapper: NameSwapper, random: Random) -> Iterator[Example]:
@@ -31,7 +33,9 @@ def mix(sources: Sequence[Source], swapper: NameSwapper, random: Random) -> Iter
             example = with_title(example)
         while len(example.text) < _SHORT_CHARACTERS and random.random() < source.join:
             example = joined(example, random.choice(source.examples))
-        yield swapper.swap(example, random) if random.random() < source.swap else example
+        if random.random() < source.swap:
+            example = swapper.swap(example, random)
+        yield in_capitals(example) if source.capitals and random.random() < source.capitals else example
 
 
 def _epochs(examples: Sequence[Example], random: Random) -> Iterator[Example]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from factmill.conf.errors import UsageError
-from factmill.conf.schema import TYPES, Relation, Schema, wikidata_schema
+from factmill.conf.schema import TYPES, Relation, Schema, stated_schema, wikidata_schema
 
 Descriptions = dict[str, dict[str, Any]]
-_KEYS = [field.name for field in fields(Relation) if field.name != "id"]
+_KEYS = [field.name for field in fields(Relation) if field.name not in ("id", "symmetric", "qualifiers", "nearest")]
 _LISTS = {"head": TYPES, "tail": TYPES, "country": ("head", "tail")}
 _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\s<>\"{}|\\^`]+")
 
@@ -31,9 +31,8 @@ def parse_descriptions(text: str, path: Path) -> Descriptions:
 
 def schema_of(ids: Iterable[str], descriptions: Descriptions) -> Schema:
     """A relation with the id of one of the default model's is that relation, unless it is described otherwise."""
-    return {
-        id: replace(wikidata_schema().get(id) or Relation(id, id), **descriptions.get(id, {})) for id in sorted(ids)
-    }
+    known = wikidata_schema() | stated_schema()
+    return {id: replace(known.get(id) or Relation(id, id), **descriptions.get(id, {})) for id in sorted(ids)}
 
 
 def _checked(key: str, value: Any, place: str) -> str | tuple[str, ...]:

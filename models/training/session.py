@@ -51,7 +51,7 @@ def train_model(
         }
         if any(example.facts for example in job.validation):
             labelled = restricted(job.validation, job.schema)
-            summary["validation"] = figures(score(folder, labelled, job.settings), job.settings.graph.min_confidence)
+            summary["validation"] = figures(score(folder, labelled, job.settings), folder.threshold_for(job.settings))
         seen = {key for example in job.examples for fact in true_facts(example) for key in fact_keys(example, fact)}
         output.publish({"summary": summary, "facts": sorted(seen)}, model_card(summary, folder.schema, command))
     return summary

@@ -36,7 +36,7 @@ def derive(run: Run, documents: int, remembered: Remembered, new_evidence: bool)
 
     if new_evidence or old is None or _decides_names(old) != _decides_names(remembered):
         run.progress.say("Resolving names")
-        held = keys(store.read_delta("documents", documents).select("source", "id", "hash"), summary.documents)
+        held = keys(store.read_delta("documents", documents).select("source", "id", "hash", "date"), summary.documents)
         statements = to_statements(store.read_delta("evidence"), held, model_key(remembered))
         if remembered.model:
             statements = pooled(statements, store.read_json(f"models/{remembered.model}/{MANIFEST}"), remembered.floor)
@@ -63,7 +63,7 @@ def derive(run: Run, documents: int, remembered: Remembered, new_evidence: bool)
 def to_statements(evidence: DataFrame, documents: DataFrame, model: str) -> DataFrame:
     """Return `tables.STATEMENTS` and `encoding`: what this model found in each document, or what was loaded for it."""
     records = evidence.where(F.col("model").isin(model, LOADED) & F.col("relation").isNotNull())
-    joined = records.join(documents.withColumnRenamed("id", "document"), "hash", "inner")
+    joined = records.join(documents.withColumnsRenamed({"id": "document", "date": "document_date"}), "hash", "inner")
     return joined.select(*tables.columns(tables.STATEMENTS), "encoding")
 
 

@@ -109,7 +109,15 @@ class _Update:
             return
         summary = run.summary
         found = given.rows.where("outcome = 'document'").selectExpr(
-            "source", "id", "id record_id", "title", "text", "hash", "bigint(octet_length(text)) size", "file"
+            "source",
+            "id",
+            "id record_id",
+            "title",
+            "text",
+            "hash",
+            "bigint(octet_length(text)) size",
+            "file",
+            *tables.columns(tables.METADATA),
         )
         changes = compare(found, None if old is None else old.where(F.col("source").isin(given.sources)))
         if old is not None and given.prune and (summary.rejected or summary.unreadable):

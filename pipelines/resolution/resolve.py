@@ -18,7 +18,7 @@ from ..runtime.batches import caching, map_batches, together
 from .components import LINKS, moved_nodes
 from .linking import drop_facts, link_seed
 
-_PASSED = f"relation string, source string, document string, {tables.QUOTE}"
+_PASSED = f"relation string, source string, document string, document_date string, {tables.QUOTE}"
 _NOTE = (
     "node string, block string, kind string, mark string, barred int, detail string, name string, type string, "
     "rank int, documents long"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from factmill.conf.errors import UsageError
 
+from .. import tables
 from ..runtime import files
 from ..runtime.cluster import delivered
 from .manifest import Manifest, Remembered
@@ -18,7 +19,7 @@ from .manifest import Manifest, Remembered
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-FORMAT = 1
+FORMAT = 2
 STAMP = "factmill.json"
 
 
@@ -41,8 +42,10 @@ class Store:
         if local and local.is_file():
             raise UsageError(f"{self} is a file. Give --kb a folder.")
         if files.exists(self.spark, self.at(STAMP)):
-            if (found := self.read_json(STAMP)["format"]) != FORMAT:
-                raise UsageError(f"{self} is in format {found}, and this release reads {FORMAT}. Upgrade factmill.")
+            if (found := self.read_json(STAMP)["format"]) > FORMAT:
+                raise UsageError(
+                    f"{self} is in format {found}, and this release reads up to {FORMAT}. Upgrade factmill."
+                )
         elif not may_be_new:
             raise UsageError(f"There is no knowledge base at {self}. Check --kb, or build one with `factmill extract`.")
         elif set(self.names("")) - {"lock", "leases", "lost+found"}:
@@ -93,10 +96,12 @@ class Store:
 
     def read_delta(self, table: str, version: int | None = None) -> "DataFrame":
         options = {} if version is None else {"versionAsOf": version}
-        return self.spark.read.format("delta").options(**options).load(self.at(table))
+        frame = self.spark.read.format("delta").options(**options).load(self.at(table))
+        missing = [name for name in tables.columns(tables.ADDED[table]) if name not in frame.columns]
+        return frame.selectExpr("*", *(f"string(null) {name}" for name in missing)) if missing else frame
 
     def write_delta(self, frame: "DataFrame", table: str, mode: str) -> None:
-        frame.write.format("delta").options(**_PARQUET, **_DELTA).mode(mode).save(self.at(table))
+        frame.write.format("delta").options(**_PARQUET, **_DELTA, mergeSchema="true").mode(mode).save(self.at(table))
 
 
 #: Small row groups, checked often, keep long documents within a small heap.

@@ -116,8 +116,12 @@ def test_the_commands_as_a_scheduler_runs_them(spark, tmp_path, monkeypatch, cap
 
 def test_every_folder_of_code_is_packaged():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
-    folders = {path.parent for top in listed["package-dir"].values() for path in (ROOT / top).rglob("*.py")}
-    assert {".".join(("factmill", *folder.relative_to(ROOT).parts)) for folder in folders} == set(listed["packages"])
+    packages = {
+        ".".join((package, *path.parent.relative_to(ROOT / top).parts))
+        for package, top in listed["package-dir"].items()
+        for path in (ROOT / top).rglob("*.py")
+    }
+    assert packages == set(listed["packages"])
 
 
 def test_a_wheel_runs_under_spark_submit_on_separate_executors(tmp_path):

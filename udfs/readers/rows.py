@@ -19,6 +19,10 @@ class Row(NamedTuple):
     position: str | None = None
     outcome: str = "text"
     reason: str | None = None
+    #: See `tables.METADATA`.
+    date: str | None = None
+    url: str | None = None
+    columns: str | None = None
 
 
 class Record(NamedTuple):

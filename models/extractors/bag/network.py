@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from factmill.conf.schema import TYPES
+from factmill.conf.schema import BASIC_TYPES
 from factmill.conf.settings import ClassifierSettings
 
 from .tokens import HEAD, OPEN_HEAD, OPEN_TAIL, REACH, TAIL
@@ -124,7 +124,7 @@ class Network(nn.Module):
         self.dropout = nn.Dropout(0.1 if design.encoder == "transformer" else 0.3)
         self.classifier = nn.Linear(self.encoder.width, relations)
         self.focus = nn.Parameter(torch.ones(self.encoder.width))
-        self.types = nn.Embedding(len(TYPES), _TYPE)
+        self.types = nn.Embedding(len(BASIC_TYPES), _TYPE)
         self.by_types = nn.Linear(2 * _TYPE, relations, bias=False)
         nn.init.constant_(self.classifier.bias, -torch.tensor(relations + 1.0).log().item())
         nn.init.zeros_(self.by_types.weight)

@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from factmill.conf.errors import UsageError
-from factmill.conf.schema import TYPES
+from factmill.conf.schema import BASIC_TYPES, FINER_TYPES
 from factmill.conf.text import decode_lines
 from factmill.models.nn.base import plain
 
@@ -67,7 +67,9 @@ class Reader:
         nearest = np.sort(np.argsort(nearness, kind="stable")[:MAX_TOKENS])
         roles = np.where(inside[0], HEAD, np.where(inside[1], TAIL, PLAIN))
         tokens = np.stack([ids, roles, *gaps.clip(-REACH, REACH)], 1)[nearest]
-        types = np.array([TYPES.index(name) for name in instance.types or ("Other", "Other")])
+        types = np.array(
+            [BASIC_TYPES.index(FINER_TYPES.get(name, name)) for name in instance.types or ("Other", "Other")]
+        )
         return {"tokens": tokens if self._ends is None else self._marked(tokens), "types": types}
 
     def _marked(self, tokens: np.ndarray) -> np.ndarray:

@@ -1,12 +1,15 @@
 """From the network's logits to one confidence that a user can put a threshold on."""
 
 import math
+from collections.abc import Sequence
+from operator import attrgetter, mul
 from typing import NamedTuple
 
-#: A guess stays below this, which is the default threshold, however likely it is.
+#: In a model that guesses, a guess stays below this, which is its threshold, however likely it is.
 GUESS_CEILING = 0.8
 _GUESS_KNEE = 0.72
 _LEAST_SURE = -4.0
+_WEIGHTS = ("holds", "stated", "unstated", "mentions", "status", "bias")
 
 
 class Signals(NamedTuple):
@@ -16,6 +19,8 @@ class Signals(NamedTuple):
     mentions: float
     #: The part of that which comes from resolving anaphors, as a probability.
     resolved: float
+    #: The log probability of the status that is given.
+    status: float = 0.0
 
 
 class Calibration(NamedTuple):
@@ -26,11 +31,25 @@ class Calibration(NamedTuple):
     mentions: float = 0.0
     bias: float = 0.0
     stated_bias: float = 0.0
+    status: float = 0.0
+    #: The weight of `stated` where that is below 0.
+    unstated: float = 0.0
+    #: It learnt facts that their text does not state. Otherwise its confidence is the plain probability.
+    guesses: bool = True
+
+    @classmethod
+    def fitted(cls, weights: Sequence[float]) -> "Calibration":
+        """Return the one with these `weights`."""
+        return cls(**dict(zip(_WEIGHTS, weights, strict=True)))  # type: ignore[arg-type]
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        """One for each of `features`."""
+        return attrgetter(*_WEIGHTS)(self)
 
     def confidence(self, signals: Signals) -> float:
-        holds, stated, mentions = features(signals)
-        right = _sigmoid(self.bias + self.holds * holds + self.stated * stated + self.mentions * mentions)
-        if right <= _GUESS_KNEE:
+        right = _sigmoid(sum(map(mul, self.weights, features(signals))))
+        if right <= _GUESS_KNEE or not self.guesses:
             return right
         stated = _sigmoid(signals.stated + self.stated_bias) * signals.resolved
         # Guesses keep their order, squeezed in under the ceiling.
@@ -44,8 +63,9 @@ class Calibration(NamedTuple):
         return (math.log(chance / (1 - chance)) - best) / max(self.holds, 0.1)
 
 
-def features(signals: Signals) -> tuple[float, float, float]:
-    return signals.holds, max(signals.stated, 0.0), max(signals.mentions, _LEAST_SURE)
+def features(signals: Signals) -> tuple[float, ...]:
+    stated, unstated = max(signals.stated, 0.0), min(signals.stated, 0.0)
+    return signals.holds, stated, unstated, max(signals.mentions, _LEAST_SURE), signals.status, 1.0
 
 
 def _sigmoid(logit: float) -> float:

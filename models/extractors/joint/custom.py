@@ -48,8 +48,6 @@ _SWAP, _JOIN = 0.5, 0.2
 #: Past this share of facts that relate a name to itself, the data's names are not what a trained model takes for names.
 _MANY_LOOPS = 0.02
 _BATCH_TOKENS = range(64, 4097)
-#: A user's labels say nothing of guesses, so no fact is held under the ceiling for those.
-_ALWAYS_STATED = 20.0
 
 
 def train(job: Job) -> ModelFolder:
@@ -109,15 +107,16 @@ def _continued(job: Job, start: JointModel) -> JointModel:
         model.calibration = _lifted(calibrate(model.extractor(), validation))
         return model
     # The kept relations' confidences mean what they did, so the new ones are lifted in their own rows.
-    model.calibration, relator = start.calibration, model.network.relator
+    model.calibration, model.threshold, relator = start.calibration, start.threshold, model.network.relator
     rows = [list(schema).index(id) for id in new]
-    relator.holds.bias.data[rows] += (LIFT - start.calibration.bias) / start.calibration.holds
-    relator.stated.bias.data[rows] += LIFT - min(start.calibration.stated_bias, 0)
+    lift = math.log(start.threshold / (1 - start.threshold))
+    relator.holds.bias.data[rows] += (lift - start.calibration.bias) / start.calibration.holds
+    relator.stated.bias.data[rows] += lift - min(start.calibration.stated_bias, 0)
     return model
 
 
 def _lifted(calibration: Calibration) -> Calibration:
-    return calibration._replace(bias=round(calibration.bias + LIFT, 3), stated_bias=_ALWAYS_STATED)
+    return calibration._replace(bias=round(calibration.bias + LIFT, 3), guesses=False)
 
 
 def _by_text(examples: Sequence[Example]) -> list[Example]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factmill.conf.schema import TYPES
+from factmill.conf.schema import COMMON_TYPES, TYPES
 
 NO_LINK = -20.0
 _PERSON, _ORGANIZATION = TYPES.index("Person"), TYPES.index("Organization")
+_COMMON = {TYPES.index(type) for type in COMMON_TYPES}
 _WORD = re.compile(r"\w+")
 _NUMBER = re.compile(r"\d+|\b(?:[IVX]+\b(?!\.)|Jr|Sr)")
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u036f\u1e00-\u1eff]")
@@ -36,6 +37,8 @@ def checked_links(names: list[str], types: np.ndarray, anaphor: np.ndarray, link
 
 
 def _are_apart(name: str, other: str, kinds: set[int]) -> bool:
+    if not kinds.isdisjoint(_COMMON):
+        return name.lower() != other.lower()
     numbers = _NUMBER.findall(name), _NUMBER.findall(other)
     if all(numbers) and numbers[0] != numbers[1]:
         return True

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from factmill.conf.schema import Schema
-from factmill.models.records import STATUSES, Document, Evidence, Span
+from factmill.models.records import STATUSES, Document, Evidence, Qualifiers, Span, Status
 from factmill.models.text.sentences import split_sentences
 from factmill.models.text.windows import Window, Windower
 
 from .confidence import Calibration, Signals
+from .details import read_details
 from .entities import NO_LINK, EntityTable, checked_links, name_key
 from .labels import Scores
 from .reading import Mentions, Runner, character_spans, find_candidates, find_mentions, group_mentions, softmax
@@ -26,6 +28,16 @@ class _End(NamedTuple):
     sentence: int
 
 
+class _Statement(NamedTuple):
+    head: _End
+    relation: int
+    tail: _End
+    status: Status
+    qualifiers: Qualifiers
+    confidence: float
+    signals: Signals
+
+
 @dataclass
 class Page:
     """A document while its windows are read. `text` is the document's, after `shift` characters of title."""
@@ -35,7 +47,7 @@ class Page:
     title_end: int
     sentences: list[Span]
     entities: EntityTable = field(default_factory=EntityTable)
-    statements: list[tuple[_End, int, _End, int, float, Signals]] = field(default_factory=list)
+    statements: list[_Statement] = field(default_factory=list)
 
 
 class JointExtractor:
@@ -95,32 +107,45 @@ class JointExtractor:
         fresh = (mentions.last >= window.fresh).tolist()
         sureness = np.log(mentions.probability * grouping.certainty + 1e-6).tolist()
         least = self._calibration.least_holds(floor, float(scores.stated.max()))
-        for candidates in find_candidates(scores, entities, sentences, least, self._verbatim):
-            for rank, (head, relation, tail, holds, stated, status) in enumerate(candidates):
-                if (rank and stated < 0) or not (fresh[head] or fresh[tail]):
-                    continue
-                resolved = grouping.certainty[head] * grouping.certainty[tail]
-                signals = Signals(holds, stated, sureness[head] + sureness[tail], resolved)
-                confidence = round(self._calibration.confidence(signals), 4)
-                if confidence >= floor:
-                    ends = [_End(numbers[entities[end]], spans[end], sentences[end]) for end in (head, tail)]
-                    page.statements.append((ends[0], relation, ends[1], status, confidence, signals))
+        facts = [
+            fact
+            for statements in find_candidates(scores, entities, sentences, least, self._verbatim)
+            for rank, fact in enumerate(statements)
+            if (rank == 0 or fact.stated >= 0) and (fresh[fact.head] or fresh[fact.tail])
+        ]
+        in_text = np.array([start >= page.shift for start, _ in spans])
+        details = read_details(scores, facts, self._relations, in_text & ~mentions.anaphor)
+        for (head, relation, tail, holds, stated), detail in zip(facts, details, strict=True):
+            resolved = grouping.certainty[head] * grouping.certainty[tail]
+            signals = Signals(holds, stated, sureness[head] + sureness[tail], resolved, log(detail.certainty))
+            confidence = round(self._calibration.confidence(signals), 4)
+            if confidence < floor:
+                continue
+            qualifiers: Qualifiers = {key: names[mention] for key, mention in detail.values}
+            if detail.former:
+                qualifiers["former"] = True
+            first, second = (_End(numbers[entities[end]], spans[end], sentences[end]) for end in (head, tail))
+            status = STATUSES[detail.status]
+            page.statements.append(_Statement(first, relation, second, status, qualifiers, confidence, signals))
 
     def _evidence(self, page: Page) -> list[tuple[Evidence, Signals]]:
         """Keep a fact's every statement, or else its one best guess."""
         entities = page.entities.resolve()
         found = []
         seen: set[tuple] = set()
-        for head_end, index, tail_end, status, confidence, signals in sorted(page.statements, key=lambda s: -s[4]):
-            head, relation, tail = entities[head_end.entity], self._relations[index], entities[tail_end.entity]
+        for statement in sorted(page.statements, key=lambda statement: -statement.confidence):
+            relation, head_end, tail_end = self._relations[statement.relation], statement.head, statement.tail
+            if relation.symmetric and entities[tail_end.entity].name < entities[head_end.entity].name:
+                head_end, tail_end = tail_end, head_end
+            head, tail = entities[head_end.entity], entities[tail_end.entity]
             if (relation.head and head.type not in relation.head) or (relation.tail and tail.type not in relation.tail):
                 continue
-            fact = (head.name, index, tail.name)
-            statement = (*fact, head_end.sentence, tail_end.sentence)
+            fact = (head.name, relation.id, tail.name)
+            place = (*fact, head_end.sentence, tail_end.sentence)
             looped = head.name == tail.name and not self._verbatim
-            if looped or statement in seen or (fact in seen and signals.stated < 0):
+            if looped or place in seen or (fact in seen and statement.signals.stated < 0):
                 continue
-            seen |= {fact, statement}
+            seen |= {fact, place}
             quoted = _quoted(page, head_end, tail_end)
             evidence = Evidence(
                 " ".join(page.text[start:end] for start, end in quoted),
@@ -128,10 +153,11 @@ class JointExtractor:
                 relation.id,
                 *(head.name, head.type, page.text[slice(*head_end.span)], _in_document(page, head_end.span)),
                 *(tail.name, tail.type, page.text[slice(*tail_end.span)], _in_document(page, tail_end.span)),
-                confidence,
-                STATUSES[status],
+                statement.confidence,
+                statement.status,
+                statement.qualifiers or None,
             )
-            found.append((evidence, signals))
+            found.append((evidence, statement.signals))
         return sorted(found, key=lambda pair: (pair[0].head_span, pair[0].tail_span, pair[0].relation))
 
 

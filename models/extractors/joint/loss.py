@@ -2,12 +2,16 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 
-from .network import WIDTH, Network
+from factmill.conf.schema import QUALIFIER_TYPES, TYPES
+
+from .network import Network
 from .targets import Batch
 
 _NEVER = -30.0
+_NEGLIGIBLE = 0.05
+_VALUE_TYPES = [TYPES.index(type) for type in QUALIFIER_TYPES.values()]
 
 
 class Objective(nn.Module):
@@ -15,14 +19,10 @@ class Objective(nn.Module):
         """With `loops`, an entity may have a relation with itself."""
         super().__init__()
         self.network, self.loops = network, loops
-        # Learns what sparse labels leave out, so that the network need not. It is dropped after training.
-        self.omissions = nn.Linear(WIDTH, network.relator.relations)
-        nn.init.zeros_(self.omissions.weight)
 
     def forward(self, batch: Batch) -> Tensor:
         hidden, tags = self.network.encode(batch["ids"], batch["shapes"])
         types, links, holds, stated, status, pairs = self.network.relator(hidden, batch["ids"], batch["spans"])
-        holds = holds + self.omissions(pairs) * batch["sparse"][:, :, None, None]
 
         entities, sentences = batch["entities"], batch["spans"][..., 2]
         size, count = entities.shape
@@ -39,7 +39,7 @@ class Objective(nn.Module):
         nearest = gaps == least.gather(1, owners)
         stated = stated.flatten(1, 2).float().masked_fill(~nearest[..., None], _NEVER)
 
-        head, tail, relation, fact_status = batch["facts"][..., :4].long().unbind(-1)
+        head, tail, relation = batch["facts"][..., :3].long().unbind(-1)
         rows = torch.arange(size, device=owners.device)[:, None].expand_as(head)
         fact_owners = (1 + head * count + tail) * ((head != tail) | (self.loops & (batch["facts"][..., 4] > 0)))
         relation_loss = torch.zeros((), device=owners.device)
@@ -51,17 +51,41 @@ class Objective(nn.Module):
             losses = binary_cross_entropy_with_logits(best, targets, reduction="none")
             relation_loss = relation_loss + (losses[:, 1:].sum(1) * batch[name]).sum()
 
-        # A fact's status is read where it is best stated.
+        # A fact's details are read where it is best stated, and at the next best place as far as that states it too.
         theirs = owners[:, None] == fact_owners[..., None]
-        places = stated.detach().mT[rows, relation].masked_fill(~theirs, 2 * _NEVER).argmax(-1)
-        status_loss = cross_entropy(status.flatten(1, 2)[rows, places].float().mT, fact_status, reduction="none")
-        weights = batch["facts"][..., 5] * (fact_owners > 0) * batch["stated"].any(-1, keepdim=True)
+        by_place = stated.detach().mT[rows, relation].masked_fill(~theirs, 2 * _NEVER)
+        best_logits, places = by_place.topk(min(2, count * count))
+        shares = best_logits.sigmoid().index_fill(-1, places.new_zeros(1), 1.0)
+        is_labelled = (fact_owners > 0) * batch["stated"].any(-1, keepdim=True)
+        weights = (batch["facts"][..., 5] * is_labelled)[..., None] * shares
+        detail_loss = self._detail_loss(batch, pairs, status, places, weights)
 
-        mention_loss = _any_of(tags, batch["tags"]) + 0.5 * _any_of(types, batch["types"]) + 0.5 * link_loss
-        return (mention_loss + relation_loss + (status_loss * weights).sum()) / batch["ids"].numel()
+        mention_loss = _any_of(tags, batch["tags"]).sum() + 0.5 * (_any_of(types, batch["types"]).sum() + link_loss)
+        return (mention_loss + relation_loss + detail_loss) / batch["ids"].numel()
+
+    def _detail_loss(self, batch: Batch, pairs: Tensor, status: Tensor, places: Tensor, weights: Tensor) -> Tensor:
+        """The loss of statuses and qualifiers. Each fact has `places`, as flat indices of pairs, with `weights`."""
+        row, fact, rank = (weights > _NEGLIGIBLE).nonzero().unbind(-1)
+        count, weights = pairs.shape[1], weights[row, fact, rank]
+        head, tail = places[row, fact, rank] // count, places[row, fact, rank] % count
+        relation, true_status = batch["facts"][row, fact, 2:4].long().unbind(-1)
+        inputs = pairs[row, head, tail], pairs[row, tail, head], relation, pairs[row, head], pairs[row, tail]
+        added, former, values = self.network.detailer(*inputs)
+        status_loss = cross_entropy((status[row, head, tail] + added).float(), true_status, reduction="none")
+
+        qualifiers, entities = batch["qualifiers"][row, fact], batch["entities"][row][..., None]
+        is_qualified, is_former, true_values = qualifiers[:, 0], qualifiers[:, 1], qualifiers[:, None, 2:]
+        former_loss = binary_cross_entropy_with_logits(former.float(), is_former.float(), reduction="none")
+        # A value is chosen among the mentions of its type and a first choice, of logit 0, that stands for none.
+        fits = batch["types"][row][..., _VALUE_TYPES] & (entities >= 0)
+        is_value = fits & (entities == true_values)
+        choices = pad(values.float().masked_fill(~fits, _NEVER), (0, 0, 1, 0))
+        right = torch.cat([~is_value.any(1, keepdim=True), is_value], 1)
+        value_loss = _any_of(choices.mT, right.mT).sum(-1)
+        return (weights * (status_loss + 0.5 * is_qualified * (former_loss + value_loss))).sum()
 
 
 def _any_of(logits: Tensor, allowed: Tensor) -> Tensor:
     """The log loss of choosing any of the allowed classes."""
     logits = logits.float()
-    return (logits.logsumexp(-1) - logits.masked_fill(~allowed, -1e4).logsumexp(-1)).sum()
+    return logits.logsumexp(-1) - logits.masked_fill(~allowed, -1e4).logsumexp(-1)

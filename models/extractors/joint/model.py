@@ -11,20 +11,25 @@ from tokenizers import Tokenizer
 from transformers import AutoModel
 from transformers.utils import logging
 
-from factmill.conf.schema import Schema
-from factmill.models.folder import WEIGHTS, ModelFolder, write_manifest
+from factmill.conf.schema import BASIC_TYPES, FINER_TYPES, Schema
+from factmill.models.folder import USUAL_THRESHOLD, WEIGHTS, ModelFolder, write_manifest
 from factmill.models.nn.base import EMBEDDINGS, TOKENIZER, Base
 from factmill.models.nn.onnx import export_graph
 from factmill.models.text.windows import Windower
 
 from .confidence import Calibration
 from .extractor import JointExtractor
-from .labels import Scores
-from .network import Network
+from .labels import DETAILER_INPUTS, RELATOR_OUTPUTS, Details
+from .network import WIDTH, Network
 from .runtime import PARTS
 from .torch_runner import TorchRunner
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+#: The weights that have a row for each relation.
+_BY_RELATION = (
+    *(f"relator.{layer}.{part}" for layer in ("holds", "stated") for part in ("weight", "bias")),
+    "detailer.relations.weight",
+)
 
 
 @dataclass
@@ -38,6 +43,7 @@ class JointModel:
     calibration: Calibration = field(default_factory=Calibration)
     #: It learnt from data without coreference. See `JointExtractor`.
     verbatim: bool = False
+    threshold: float = USUAL_THRESHOLD
 
     @classmethod
     def start(cls, base: Base, schema: Schema) -> "JointModel":
@@ -54,9 +60,10 @@ class JointModel:
     def load(cls, folder: ModelFolder) -> "JointModel":
         path, manifest = folder.bundle(), folder.manifest
         network = Network(manifest["encoder"], load_file(path / EMBEDDINGS)["embeddings"], len(folder.schema))
-        network.load_state_dict(load_file(path / WEIGHTS))
+        weights = load_file(path / WEIGHTS)
+        network.load_state_dict(_from_format_1(weights, network) if manifest["format"] == 1 else weights)
         tokenizer, calibration = Tokenizer.from_file(str(path / TOKENIZER)), Calibration(**manifest["calibration"])
-        details = manifest["encoder"], manifest["base"], calibration, manifest.get("verbatim", False)
+        details = manifest["encoder"], manifest["base"], calibration, manifest.get("verbatim", False), folder.threshold
         return cls(network.eval(), tokenizer, folder.schema, *details)
 
     def with_schema(self, schema: Schema, akin: dict[str, str] | None = None) -> "JointModel":
@@ -64,7 +71,7 @@ class JointModel:
         sources = [(akin or {}).get(id, id) for id in schema]
         network = Network(self.config, self.network.embeddings, len(schema))
         weights, fresh, known = self.network.state_dict(), network.state_dict(), list(self.schema)
-        for name in (f"relator.{layer}.{part}" for layer in ("holds", "stated") for part in ("weight", "bias")):
+        for name in _BY_RELATION:
             rows = [
                 weights[name][known.index(id)] if id in known else fresh[name][row] for row, id in enumerate(sources)
             ]
@@ -75,10 +82,8 @@ class JointModel:
     def windower(self) -> Windower:
         return Windower(self.tokenizer)
 
-    def runner(self, *others: "JointModel") -> TorchRunner:
-        """Return a runner for this model, or for its ensemble with `others`."""
-        networks = [model.network.eval() for model in (self, *others)]
-        return TorchRunner(networks, _BATCH_TOKENS[self.network.embeddings.device.type])
+    def runner(self) -> TorchRunner:
+        return TorchRunner(self.network.eval(), _BATCH_TOKENS[self.network.embeddings.device.type])
 
     def extractor(self) -> JointExtractor:
         return JointExtractor(self.runner(), self.windower(), self.schema, self.calibration, self.verbatim)
@@ -93,8 +98,9 @@ class JointModel:
             self.tokenizer.save(str(path / TOKENIZER))
             (path / EMBEDDINGS).write_bytes(save({"embeddings": network.embeddings.half()}))
             files += [TOKENIZER, EMBEDDINGS]
-        details = {"base": self.base, "encoder": self.config, "calibration": self.calibration._asdict()}
-        return write_manifest(path, "joint", self.schema, files, **details, verbatim=self.verbatim)
+        details: dict[str, Any] = {"base": self.base, "encoder": self.config, "calibration": self.calibration._asdict()}
+        details |= {"verbatim": self.verbatim, "threshold": self.threshold}
+        return write_manifest(path, "joint", self.schema, files, **details)
 
 
 def _export_graphs(network: Network, path: Path) -> None:
@@ -104,4 +110,16 @@ def _export_graphs(network: Network, path: Path) -> None:
     inputs = {"vectors": (hidden.half(), tokens), "shapes": (ids, tokens)}
     export_graph(network.encoder, inputs, ["hidden", "tags"], path / "encoder.onnx")
     inputs = {"hidden": (hidden, tokens), "ids": (ids, tokens), "spans": (spans, {1: "mentions"})}
-    export_graph(network.relator, inputs, [*Scores._fields, "pairs"], path / "relator.onnx")
+    export_graph(network.relator, inputs, RELATOR_OUTPUTS, path / "relator.onnx")
+    pair, thirds = (torch.zeros(2, WIDTH), {0: "facts"}), (torch.zeros(2, 3, WIDTH), {0: "facts", 1: "thirds"})
+    relations = torch.zeros(2, dtype=torch.long), {0: "facts"}
+    inputs = dict(zip(DETAILER_INPUTS, (pair, pair, relations, thirds, thirds), strict=True))
+    export_graph(network.detailer, inputs, Details._fields, path / "detailer.onnx")
+
+
+def _from_format_1(weights: dict[str, torch.Tensor], network: Network) -> dict[str, torch.Tensor]:
+    """Add an untrained detailer, and each finer type as a far less likely copy of its basic one."""
+    rows = [*range(len(BASIC_TYPES)), *map(BASIC_TYPES.index, FINER_TYPES.values())]
+    types = {name: weights[name][rows] for name in ("relator.types.weight", "relator.types.bias")}
+    types["relator.types.bias"][len(BASIC_TYPES) :] -= 5
+    return network.state_dict() | weights | types

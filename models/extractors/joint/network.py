@@ -1,13 +1,13 @@
 """The PyTorch modules, which are trained, run on GPUs and compiled for CPUs."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, linear
 from transformers import AutoConfig, AutoModel
 
-from factmill.conf.schema import TYPES
+from factmill.conf.schema import QUALIFIER_TYPES, TYPES
 from factmill.models.records import STATUSES
 from factmill.models.text.windows import MAX_TOKENS, SHAPES
 
@@ -18,6 +18,7 @@ FEATURE = 96
 LINK = 64
 PATHS = 32
 HEADS = 4
+DETAIL = 128
 #: Logits start here, since almost no pair has any given relation.
 PRIOR = -6.0
 
@@ -78,7 +79,7 @@ class Linker(nn.Module):
 
 
 class Relator(nn.Module):
-    """Hidden states and mentions to the fields of `Scores`, and the pair vectors behind them."""
+    """Hidden states and mentions to the logits of `Scores`, and the pair vectors behind them."""
 
     def __init__(self, width: int, relations: int) -> None:
         super().__init__()
@@ -158,8 +159,34 @@ def _mean_between(tokens: Tensor, first: Tensor, gaps: Tensor) -> Tensor:
     return ((totals[:, None] - totals[:, :, None]) / (gaps + 1e-3)[..., None]).to(tokens.dtype)
 
 
+class DetailReader(nn.Module):
+    """Pair vectors to the fields of `Details`. It runs on the few facts that pass, and not on every pair."""
+
+    def __init__(self, relations: int) -> None:
+        super().__init__()
+        self.relations = nn.Embedding(relations, DETAIL)
+        nn.init.normal_(self.relations.weight, std=0.3)
+        self.fact = nn.Linear(2 * WIDTH, DETAIL)
+        self.status = nn.Linear(DETAIL, len(STATUSES))
+        self.former = nn.Linear(DETAIL, 1)
+        self.asking = nn.Linear(DETAIL, DETAIL)
+        self.third = nn.Linear(2 * WIDTH, DETAIL)
+        self.values = nn.Sequential(nn.Linear(DETAIL, DETAIL), nn.GELU(), nn.Linear(DETAIL, len(QUALIFIER_TYPES)))
+        # Untrained, it leaves a pair's status as it is, and gives no qualifier.
+        for layer, bias in ((self.status, 0.0), (self.former, -2.0), (self.values[-1], -3.0)):
+            nn.init.zeros_(cast(Tensor, layer.weight))
+            nn.init.constant_(cast(Tensor, layer.bias), bias)
+
+    def forward(
+        self, forward: Tensor, backward: Tensor, relations: Tensor, from_head: Tensor, from_tail: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        fact = gelu(self.fact(torch.cat([forward, backward], -1)) + self.relations(relations))
+        thirds = gelu(self.third(torch.cat([from_head, from_tail], -1)) + self.asking(fact)[:, None])
+        return self.status(fact), self.former(fact).squeeze(-1), self.values(thirds)
+
+
 class Network(nn.Module):
-    """The encoder and the relator, with the base encoder's frozen word embeddings."""
+    """The encoder, the relator and the detailer, with the base encoder's frozen word embeddings."""
 
     embeddings: Tensor
 
@@ -168,6 +195,7 @@ class Network(nn.Module):
         self.register_buffer("embeddings", embeddings.float(), persistent=False)
         self.encoder = Encoder(config)
         self.relator = Relator(self.encoder.width, relations)
+        self.detailer = DetailReader(relations)
 
     def encode(self, ids: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
         """Return hidden states and tag logits for a batch padded with id -1."""

@@ -40,7 +40,6 @@ class Candidate(NamedTuple):
     tail: int
     holds: float
     stated: float
-    status: int
 
 
 @dataclass
@@ -148,5 +147,5 @@ def find_candidates(
             for stated, h, t in sorted(((scores.stated.item(h, t, relation), h, t) for _, h, t in pairs), reverse=True):
                 place = -1 if nearest else sentences[h]
                 if place not in statements:
-                    statements[place] = Candidate(h, relation, t, logit, stated, int(scores.status[h, t].argmax()))
+                    statements[place] = Candidate(h, relation, t, logit, stated)
             yield list(statements.values())

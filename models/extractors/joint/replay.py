@@ -10,7 +10,7 @@ from random import Random
 
 from factmill.conf.schema import Schema
 from factmill.models.nn.devices import best_device
-from factmill.models.recipe.markup import written_examples
+from factmill.models.recipe.markup import written_passages
 from factmill.models.training.examples import Example
 
 from .model import JointModel
@@ -36,11 +36,11 @@ def replayed(start: JointModel, new: Sequence[str], akin: dict[str, str], charac
 
     It counts against a new relation, except where the model finds the one that this is akin to.
     """
-    written = written_examples()
+    written = [passage.text for passage in written_passages()]
     Random(0).shuffle(written)
-    count = 1 + bisect_left(list(accumulate(len(example.text) for example in written)), characters)
+    count = 1 + bisect_left(list(accumulate(map(len, written))), characters)
     examples = []
-    for example in completed(start, [Example(each.text, complete=frozenset()) for each in written[:count]]):
+    for example in completed(start, [Example(text, complete=frozenset()) for text in written[:count]]):
         found = {fact.relation for fact in example.facts if fact.holds > _POSSIBLE}
         examples.append(replace(example, relations=(*start.schema, *(id for id in new if akin.get(id) not in found))))
     return examples

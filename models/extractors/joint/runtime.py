@@ -14,8 +14,11 @@ from .extractor import JointExtractor
 from .onnx_runner import OnnxRunner
 from .reading import Runner
 
-PARTS = ("encoder", "relator")
-COMPILED = (TOKENIZER, EMBEDDINGS, *(f"{part}.int8.onnx" for part in PARTS))
+#: The detailer stays in float32: in int8, a fact's details would depend on which others pass.
+_PRECISIONS = {"encoder": "int8", "relator": "int8", "detailer": "float32"}
+PARTS = tuple(_PRECISIONS)
+#: A format 1 model has no detailer.
+COMPILED = (TOKENIZER, EMBEDDINGS, "encoder.int8.onnx", "relator.int8.onnx")
 
 
 def compile_into(bundle: ModelFolder) -> None:
@@ -23,9 +26,11 @@ def compile_into(bundle: ModelFolder) -> None:
         find_base(**reference).copy_into(bundle.path)
     weights = load_file(bundle.path / WEIGHTS)
     heads = bundle.manifest["encoder"].get("num_attention_heads", 0)
-    for part in PARTS:
+    for part, precision in _PRECISIONS.items():
         own = {name.removeprefix(f"{part}."): array for name, array in weights.items() if name.startswith(part)}
-        compile_graph(bundle.path / f"{part}.onnx", own, bundle.path / f"{part}.int8.onnx", heads)
+        if own:
+            compiled = bundle.path / f"{part}.{precision}.onnx"
+            compile_graph(bundle.path / f"{part}.onnx", own, compiled, heads, int8=precision == "int8")
 
 
 def load(bundle: ModelFolder, threads: int, gpu: str | None, gpu_batch_tokens: int) -> JointExtractor:
@@ -43,4 +48,4 @@ def _gpu_runner(bundle: ModelFolder, gpu: str, batch_tokens: int) -> Runner:
         from .torch_runner import TorchRunner
     except ImportError as error:
         raise UsageError(f"A GPU needs {error.name}. Install factmill with its `train` extra.") from error
-    return TorchRunner([JointModel.load(bundle).network.to(card(gpu))], batch_tokens)
+    return TorchRunner(JointModel.load(bundle).network.to(card(gpu)), batch_tokens)

@@ -5,19 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from factmill.conf.schema import TYPES, Schema
+from factmill.conf.schema import TYPES, Relation, Schema
 from factmill.models.records import STATUSES
 from factmill.models.text.windows import Window, Windower
 from factmill.models.training.examples import Example, Fact, Mention, without_overlaps
 
+from .details import read_details
 from .labels import Scores
 from .reading import Mentions, Runner, character_spans, find_candidates, find_mentions, group_mentions, sigmoid
 from .targets import locate
 
 #: Less likely facts are left out, and so count as false.
 _LEAST_LOGIT = -4.0
-#: The least chance given to a listed fact in a set whose labels are sparse, and often matched by program.
-_LISTED = 0.8
 
 
 def fill_labels(examples: Sequence[Example], runner: Runner, windower: Windower, schema: Schema) -> Iterator[Example]:
@@ -38,7 +37,7 @@ def fill_labels(examples: Sequence[Example], runner: Runner, windower: Windower,
             yield Example(example.text)
             continue
         mentions, numbers = _grouped(example, chosen.pop(id(window)), found, scores)
-        facts = _predicted_facts(window, found, mentions, scores, list(schema))
+        facts = _predicted_facts(window, found, mentions, scores, list(schema.values()))
         given = [
             f._replace(head=numbers[f.head], tail=numbers[f.tail])
             for f in example.facts
@@ -81,19 +80,22 @@ def _grouped(
 
 
 def _predicted_facts(
-    window: Window, found: Mentions, mentions: list[Mention], scores: Scores, relations: list[str]
+    window: Window, found: Mentions, mentions: list[Mention], scores: Scores, relations: list[Relation]
 ) -> dict[tuple, Fact]:
     entities = [mention.entity for mention in mentions]
     facts = {}
-    for best, *_ in find_candidates(scores, entities, window.sentences[found.first].tolist(), _LEAST_LOGIT):
+    candidates = find_candidates(scores, entities, window.sentences[found.first].tolist(), _LEAST_LOGIT)
+    bests = [statements[0] for statements in candidates]
+    for best, detail in zip(bests, read_details(scores, bests, relations, ~found.anaphor), strict=True):
         holds, stated = sigmoid(np.array([best.holds, best.stated])).round(2).tolist()
-        key = (entities[best.head], relations[best.relation], entities[best.tail])
-        facts[key] = Fact(*key, STATUSES[best.status], holds, stated)
+        key = (entities[best.head], relations[best.relation].id, entities[best.tail])
+        values = tuple((name, entities[mention]) for name, mention in detail.values)
+        facts[key] = Fact(*key, STATUSES[detail.status], holds, stated, detail.former, values)
     return facts
 
 
 def _merged_facts(example: Example, given: list[Fact], predicted: dict[tuple, Fact]) -> tuple[Fact, ...]:
-    settled = "holds" in example.complete and not example.sparse
+    settled = "holds" in example.complete
     covered = {relation for group in example.relations or () for relation in group.split("|")}
     facts = {
         key: fact
@@ -107,6 +109,6 @@ def _merged_facts(example: Example, given: list[Fact], predicted: dict[tuple, Fa
         if "stated" not in example.complete:
             # A listed fact that the model finds unlikely is, given that it holds, about as likely to be stated.
             stated = min(1.0, guess.stated / max(guess.holds, 0.3))
-            fact = guess._replace(holds=max(guess.holds, _LISTED if example.sparse else 1.0), stated=round(stated, 2))
-        facts[guess[:3]] = fact._replace(relation=guess.relation)
+            fact = guess._replace(holds=1.0, stated=round(stated, 2))
+        facts[guess[:3]] = fact._replace(relation=guess.relation, former=guess.former, values=guess.values)
     return tuple(fact for fact in facts.values() if fact.head != fact.tail)

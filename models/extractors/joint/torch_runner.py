@@ -1,7 +1,8 @@
 """The network in PyTorch: half precision on a GPU, batched by token budget."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -11,7 +12,7 @@ from torch import Tensor
 from factmill.models.nn.padding import by_budget, padded
 from factmill.models.text.windows import WINDOW_TOKENS, Window
 
-from .labels import Scores
+from .labels import Details, Scores, detailer_inputs
 from .network import Network
 from .reading import Finder, Mentions, mention_rows
 
@@ -21,11 +22,9 @@ _PAIRS_PER_TOKEN = 2
 
 
 class TorchRunner:
-    """Runs one network, or several with the same tokenizer as an ensemble that averages their logits."""
-
-    def __init__(self, networks: Sequence[Network], batch_tokens: int) -> None:
-        self._networks = networks
-        self._device = networks[0].embeddings.device
+    def __init__(self, network: Network, batch_tokens: int) -> None:
+        self._network = network
+        self._device = network.embeddings.device
         self.batch_tokens = batch_tokens
 
     def run(self, windows: Iterable[Window], find: Finder) -> Iterator[_Read]:
@@ -65,33 +64,33 @@ class TorchRunner:
         with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=self._device.type == "cuda"):
             yield
 
-    def _encode(self, windows: list[Window]) -> tuple[Tensor, Sequence[Tensor], Sequence[Tensor]]:
-        """Return the ids, and each network's hidden states and tags, which a GPU has yet to work out."""
+    def _encode(self, windows: list[Window]) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the ids, the hidden states and the tags, which a GPU has yet to work out."""
         with self._inference():
             ids = padded([window.ids for window in windows], -1).to(self._device)
             shapes = padded([window.shapes for window in windows], 0).to(self._device)
-            states, tags = zip(*(network.encode(ids, shapes) for network in self._networks), strict=True)
-        return ids, states, tags
+            return ids, *self._network.encode(ids, shapes)
 
-    def _relate(
-        self, windows: list[Window], find: Finder, ids: Tensor, states: Sequence[Tensor], tags: Sequence[Tensor]
-    ) -> list[_Read]:
+    def _relate(self, windows: list[Window], find: Finder, ids: Tensor, hidden: Tensor, tags: Tensor) -> list[_Read]:
         with self._inference():
-            found = [find(window, row) for window, row in zip(windows, _mean(tags), strict=True)]
+            found = [find(window, row) for window, row in zip(windows, _array(tags), strict=True)]
             counts = [len(mentions.first) for mentions in found]
             scores: dict[int, Scores] = {}
             for rows in by_budget([count**2 + 1 for count in counts], _PAIRS_PER_TOKEN * self.batch_tokens):
                 spans = padded([mention_rows(windows[row], found[row]) for row in rows], 0).to(self._device)
-                outputs = [
-                    network.relator(hidden[rows], ids[rows], spans)[:-1]
-                    for network, hidden in zip(self._networks, states, strict=True)
-                ]
-                types, *pairs = map(_mean, zip(*outputs, strict=True))
+                *logits, pairs = self._network.relator(hidden[rows], ids[rows], spans)
+                types, *by_pair = map(_array, logits)
                 for place, row in enumerate(rows):
                     if count := counts[row]:
-                        scores[row] = Scores(types[place, :count], *(part[place, :count, :count] for part in pairs))
+                        own = Scores(types[place, :count], *(part[place, :count, :count] for part in by_pair))
+                        scores[row] = own._replace(detail=partial(self._detail, pairs[place]))
         return [(window, found[row], scores.get(row)) for row, window in enumerate(windows)]
 
+    def _detail(self, pairs: Tensor, *chosen: np.ndarray) -> Details:
+        with self._inference():
+            inputs = detailer_inputs(pairs, *(torch.from_numpy(each).to(self._device) for each in chosen))
+            return Details(*map(_array, self._network.detailer(*inputs)))
 
-def _mean(tensors: Sequence[Tensor]) -> np.ndarray:
-    return torch.stack(list(tensors)).float().mean(0).cpu().numpy()
+
+def _array(tensor: Tensor) -> np.ndarray:
+    return tensor.float().cpu().numpy()

@@ -29,8 +29,8 @@ def train(
     """Train `model` in place, keeping the weights with the best F1 on `validation`, or else the last."""
     torch.manual_seed(schedule.seed)
     model.calibration = Calibration()
-    if best_device().type == "cpu":
-        # The fused kernel's backward pass is a quarter slower there.
+    if best_device().type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        # In bfloat16, the fused kernel's backward pass is a quarter slower there.
         model.network.encoder.body.set_attn_implementation("eager")
     fit(
         Objective(model.network, model.verbatim),
@@ -48,5 +48,5 @@ def calibrate(extractor: JointExtractor, examples: Sequence[Example]) -> Calibra
     for example, found in zip(examples, extractor.explain(documents_of(examples), 0.03), strict=True):
         signals = {id(evidence): each for evidence, each in found}
         graded = grade(example, [evidence for evidence, _ in found])
-        rows += [(*features(signals[id(fact.evidence)]), 1.0, float(fact.right)) for fact in graded]
-    return Calibration(*fit_weights(rows, Calibration()[:4]))
+        rows += [(*features(signals[id(fact.evidence)]), float(fact.right)) for fact in graded]
+    return Calibration.fitted(fit_weights(rows, Calibration().weights))
