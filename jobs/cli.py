@@ -11,6 +11,8 @@ COMMANDS = {
     "load": "the same from evidence records that any tool made",
     "export": "write the graph to a file, or sync it to a SPARQL store",
     "predict": "print the evidence in documents as JSON Lines, without Spark",
+    "read": "print documents as the model would get them",
+    "diff": "list the facts that changed between two versions",
     "show": "print an entity's facts, with the sentences behind them",
     "view": "write the graph as a page that works offline",
     "complete": "suggest missing facts",
@@ -19,6 +21,7 @@ COMMANDS = {
     "train": "train a model",
     "evaluate": "score a model on labelled data",
     "runs": "list a knowledge base's runs, with their settings and counts",
+    "sources": "list a knowledge base's sources, or drop one",
     "rejects": "list the input that a run could not use, with the reasons",
     "reclaim": "remove old versions, and what only they need",
 }

@@ -32,8 +32,8 @@ def to_example(passage: Passage, found: Sequence[Mention]) -> Example:
     labelled = without_overlaps([*names, *beside_names, *anaphors, *nouns])
     placed = {mention.entity for mention in labelled}
     labelled = without_overlaps([*names, *(noun for noun in nouns if noun.entity not in placed), *labelled])
-    labelled = _outside_other_names(labelled, found, passage.text)
-    mentions = without_overlaps([*labelled, *_renumbered(found, labelled, 1 + max(passage.entities, default=0))])
+    kept = _outside_other_names(labelled, found, passage.text)
+    mentions = without_overlaps([*kept, *_renumbered(found, kept, 1 + max(passage.entities, default=0))])
     example = Example(passage.text, mentions, passage.facts).crop(0, len(passage.text))
     return with_inverses(example, stated_schema())
 

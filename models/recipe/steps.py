@@ -30,7 +30,7 @@ from .public_sets import stated_passages
 
 log = logging.getLogger("factmill")
 
-SCHEDULE = Schedule(steps=5700, batch_tokens=1024, learning_rate=2.5e-4, checks=100)
+SCHEDULE = Schedule(steps=5000, batch_tokens=1024, learning_rate=2.5e-4, checks=100)
 #: How often each set is read, relative to Wikipedia's passages.
 _PASSES = {"wikinews": 1.6, "stated": 1.4, "business": 2.0, "web": 2.0, "news": 1.8, "sentences": 1.5}
 #: The sets written for the project. Their names are invented, so they are often swapped for others.
@@ -110,7 +110,7 @@ def _found_mentions(
     """Return the mentions that the starting model finds in each passage, by its checksum. `cache` keeps them."""
     # What follows the last line break is empty, or was cut short.
     lines = cache.read_text().split("\n")[:-1] if cache.exists() else []
-    found = {key: [Mention(*row[:3], tuple(row[3]), row[4]) for row in rows] for key, rows in map(json.loads, lines)}
+    found = {key: [_mention(*row) for row in rows] for key, rows in map(json.loads, lines)}
     unread = [Example(each.text, complete=frozenset()) for each in passages if _checksum(each.text) not in found]
     log.info("Reading %s passages with the starting model.", f"{len(unread):,}")
     runner = OnnxRunner(folder.bundle(), torch.get_num_threads())
@@ -120,6 +120,10 @@ def _found_mentions(
             found[key := _checksum(example.text)] = list(example.mentions)
             print(json.dumps([key, example.mentions]), file=file)
     return found
+
+
+def _mention(start: int, end: int, entity: int, types: list[str], anaphor: bool) -> Mention:
+    return Mention(start, end, entity, tuple(types), anaphor)
 
 
 def _checksum(text: str) -> int:

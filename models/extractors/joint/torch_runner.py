@@ -82,8 +82,9 @@ class TorchRunner:
                 types, *by_pair = map(_array, logits)
                 for place, row in enumerate(rows):
                     if count := counts[row]:
-                        own = Scores(types[place, :count], *(part[place, :count, :count] for part in by_pair))
-                        scores[row] = own._replace(detail=partial(self._detail, pairs[place]))
+                        links, holds, stated, status = (part[place, :count, :count] for part in by_pair)
+                        detail = partial(self._detail, pairs[place])
+                        scores[row] = Scores(types[place, :count], links, holds, stated, status, detail)
         return [(window, found[row], scores.get(row)) for row, window in enumerate(windows)]
 
     def _detail(self, pairs: Tensor, *chosen: np.ndarray) -> Details:

@@ -36,7 +36,7 @@ def bags(seed, count):
 def model(tmp_path_factory, name_finder, write_jsonl):
     folder = tmp_path_factory.mktemp("bag model")
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("bag.parses", "folder"):
+        for module in ("extractors.bag.parses", "folder"):
             patch.setattr(f"factmill.models.{module}.cache_folder", lambda: folder / "cache")
         data = write_jsonl(folder / "train.jsonl", bags(0, 220))
         settings = ["--set", f"classifier.parser={name_finder}", "--set", "classifier.simplify=false"]

@@ -24,7 +24,7 @@ def update(server, request):
 
 def by_value(data):
     """Read N-Triples into a store of our own, so that equal numbers are spelt alike."""
-    store = ox.TripleStore()
+    store = ox.Store()
     store.load(data, ox.RdfFormat.N_TRIPLES)
     return set(store)
 

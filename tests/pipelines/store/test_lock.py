@@ -14,8 +14,8 @@ from factmill.pipelines.store.lock import writing
 
 HOLDER = """
 import sys
-from factmill.pipelines.lock import writing
-from factmill.pipelines.store import Store
+from factmill.pipelines.store.lock import writing
+from factmill.pipelines.store.layout import Store
 with writing(Store(None, sys.argv[1]), 300):
     print("held", flush=True)
     sys.stdin.read()
