@@ -3,7 +3,7 @@
     python bench/adding.py OUT [--examples N]
 
 Trains two models into OUT with `factmill train` as it comes: one on 50 sentences that state CoNLL04's Kill, and one on
-WebNLG's ten commonest relations. Each is scored on its own test set and on Re-DocRED.
+WebNLG's ten commonest relations. Each is scored on its own test set and on KnowledgeNet.
 """
 
 import argparse
@@ -12,10 +12,10 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
+from factmill import train
 from factmill.conf.settings import load_settings
-from factmill.jobs.train import parse, read_job
 from factmill.models.folder import find_model
-from factmill.models.training.session import figures, gradable, score, train_model
+from factmill.models.training.session import figures, gradable, score
 from factmill.udfs.readers.labelled import read_part
 
 BENCHMARKS = Path("../shared/data/benchmarks")
@@ -33,8 +33,8 @@ def main() -> None:
         "kill": ([conll04("train"), conll04("test")], {"Kill"}, 50),
         "webnlg": (webnlg, {relation for relation, _ in counts.most_common(10)}, arguments.examples),
     }
-    re_docred = BENCHMARKS / "re-docred/test.json"
-    report("default on Re-DocRED", None, re_docred)
+    kept = BENCHMARKS / "knowledgenet/passages.jsonl"
+    report("default on KnowledgeNet", None, kept)
     for name, (parts, relations, size) in tasks.items():
         data, model = arguments.out / f"{name}-data", arguments.out / name
         data.mkdir(parents=True, exist_ok=True)
@@ -42,10 +42,9 @@ def main() -> None:
         training = Random(0).sample([record for record in training if record["triple_list"]], size)
         (data / "train.json").write_text(json.dumps(training))
         (data / "test.json").write_text(json.dumps(test))
-        argv = ["--data", str(data), "--out", str(model)]
-        train_model("joint", *read_job(parse(argv)), " ".join(["factmill train", *argv]), overwrite=True)
+        train(data, model, overwrite=True)
         report(f"{name} on its test set", model, data)
-        report(f"{name} on Re-DocRED", model, re_docred)
+        report(f"{name} on KnowledgeNet", model, kept)
 
 
 def conll04(part: str) -> Records:

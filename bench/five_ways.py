@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from factmill.conf.settings import load_settings
-from factmill.jobs.train import parse, read_job
 from factmill.models.extractors.bag import custom
 from factmill.models.extractors.bag.data import bags_of
 from factmill.models.extractors.bag.parses import with_parses
 from factmill.models.text.parsing import find_parser
+from factmill.pipelines.train import read_job
 from factmill.udfs.readers.labelled import read_part
 
 DESIGNS = {
@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--epochs", type=int, default=2)
     arguments = parser.parse_args()
-    job, _ = read_job(parse(["--arch", "bag", "--data", str(arguments.gids), "--check"]))
+    job, _ = read_job(Path(arguments.gids), "bag")
     test = with_parses(bags_of(read_part(arguments.gids, "test")[0], whole=True), find_parser(arguments.parser))
     print(f"{'':22} {'at 10%':>7} {'at 30%':>7} {'at 50%':>7} {'area':>7}  lowest to highest area")
     for name, design in DESIGNS.items():

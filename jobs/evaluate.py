@@ -9,13 +9,7 @@ from typing import Any
 from factmill.jobs.common.arguments import Parser, read_settings
 from factmill.jobs.common.printing import print_json, print_table, printable
 from factmill.jobs.common.running import command
-from factmill.models.evaluation.analysis import analyse
-from factmill.models.evaluation.picture import check_picture, draw_curve
-from factmill.models.folder import find_model
-from factmill.models.training.checks import check_names
-from factmill.models.training.output import read_record
-from factmill.models.training.session import figures, gradable, score
-from factmill.udfs.readers.labelled import data_path, read_part
+from factmill.pipelines.evaluate import evaluate
 
 _TABLES = {"by_overlap": "Overlap", "by_facts_per_text": "Facts per text", "by_training": "In training"}
 _SHOWN_RELATIONS, _SHOWN_CHARACTERS = 20, 200
@@ -30,21 +24,9 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     parser.add_settings("graph.min_confidence")
     arguments = parser.parse_args(argv)
-    if arguments.plot:
-        check_picture(arguments.plot)
-    settings, folder = read_settings(arguments), find_model(arguments.model)
-    examples, name = read_part(data_path(arguments.data, folder.manifest["architecture"]), "test")
-    warnings = check_names(examples, name)
-    for warning in warnings:
+    report = evaluate(arguments.data, model=arguments.model, plot=arguments.plot, settings=read_settings(arguments))
+    for warning in report["warnings"]:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
-    threshold = folder.threshold_for(settings)
-    results = score(folder, gradable(folder, examples), settings)
-    if arguments.plot:
-        draw_curve(results, arguments.plot)
-    report = {"examples": len(examples), **figures(results, threshold), "warnings": warnings}
-    if results.by_example:
-        record = read_record(folder.path)
-        report |= analyse(examples, results, threshold, set(record["facts"]) if record else None)
     if arguments.json:
         print_json(report)
     else:

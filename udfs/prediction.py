@@ -3,20 +3,25 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
-from factmill.conf.settings import ModelSettings, Settings, load_settings
+from factmill.conf.flags import ReadFlags, with_flags
+from factmill.conf.settings import ModelSettings, Settings
 from factmill.models.folder import find_model
 from factmill.models.records import Document, Evidence
 
 from .extraction import extract_documents, worker_model
+from .objects import given_documents
 from .parts import cut, moved
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: The text in one unit of work on a processor, and on a GPU.
 _BATCH_CHARACTERS = {False: 4_000, True: 1_000_000}
@@ -44,17 +49,21 @@ _Result = tuple[_Part, list[Evidence] | str]
 
 
 def predict(
-    documents: str | Iterable[str | Document],
+    documents: "str | Iterable[str | Document | Mapping[str, Any]] | pd.DataFrame",
     model: str | Path | None = None,
     min_confidence: float | None = None,
     gpu: str | None = None,
+    *,
+    settings: Settings | None = None,
+    **columns: Unpack[ReadFlags],
 ) -> list[dict[str, Any]]:
-    """Return the evidence records in a text, or in several texts or `Document`s. A text's id is its index."""
-    settings = load_settings([] if min_confidence is None else [f"graph.min_confidence={min_confidence}"])
-    given = [documents] if isinstance(documents, str) else documents
-    numbered = (Document(str(number), each) if isinstance(each, str) else each for number, each in enumerate(given))
+    """Return the evidence records in a text; in several texts, `Document`s or records; or in a pandas frame.
+
+    A document without an id has its position for one, or in a frame its index.
+    """
+    settings = with_flags(settings, {"min_confidence": min_confidence, **columns})
     records = []
-    for prediction in predictions(numbered, model, settings, gpu):
+    for prediction in predictions(given_documents(documents, settings.read), model, settings, gpu):
         if prediction.problem:
             raise ValueError(f"Document {prediction.document.id}: {prediction.problem}")
         records += prediction.records

@@ -4,12 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import accumulate, pairwise, product
 from multiprocessing.pool import ThreadPool
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from factmill.conf.schema import stated_schema
 
 from ..records import Document, Evidence, Extractor
-from ..training.examples import Example
+from ..training.examples import Example, alternatives
 
 _NOT_WORD = re.compile(r"\W")
 
@@ -114,13 +117,14 @@ def grade(example: Example, evidence: Sequence[Evidence]) -> list[Graded]:
         for name in names:
             entities.setdefault(fold(name), []).append(entity)
     true = true_facts(example)
-    groups = example.relations and {relation: group for group in example.relations for relation in group.split("|")}
     best: dict[tuple, Graded] = {}
     for record in sorted(evidence, key=lambda record: record.confidence):
-        relation = record.relation if example.relations is None else groups and groups.get(record.relation)
-        if relation and record.status == "asserted":
-            heads, tails = (entities.get(name, [name]) for name in map(fold, (record.head, record.tail)))
-            readings = list(product(heads, [relation], tails))
+        if record.status != "asserted":
+            continue
+        heads, tails = (entities.get(name, [name]) for name in map(fold, (record.head, record.tail)))
+        for relation, swaps in _labelled_as(record.relation, example.relations):
+            ends = product(tails, heads) if swaps else product(heads, tails)
+            readings = [_ordered(head, relation, tail) for head, tail in ends]
             fact = next((reading for reading in readings if reading in true), readings[0])
             if not example.pair or {fact[0], fact[2]} == {0, 1}:
                 best[fact] = Graded(record, relation, fact in true, fact)
@@ -128,7 +132,21 @@ def grade(example: Example, evidence: Sequence[Evidence]) -> list[Graded]:
 
 
 def true_facts(example: Example) -> set[tuple[int, str, int]]:
-    return {(fact.head, fact.relation, fact.tail) for fact in example.facts if fact.status == "asserted"}
+    return {_ordered(*fact[:3]) for fact in example.facts if fact.status == "asserted"}
+
+
+@lru_cache(maxsize=4096)
+def _labelled_as(relation: str, labelled: tuple[str, ...] | None) -> list[tuple[str, bool]]:
+    """Return the labelled relations that a found one counts as, each with whether its ends are swapped."""
+    if labelled is None:
+        return [(relation, False)]
+    return [(group, swaps) for group in labelled for id, swaps in alternatives(group) if id == relation]
+
+
+def _ordered(head: Any, relation: str, tail: Any) -> tuple:
+    """A symmetric fact is one, whichever way round it is given."""
+    known = stated_schema().get(relation)
+    return (tail, relation, head) if known and known.symmetric and str(tail) < str(head) else (head, relation, tail)
 
 
 def fold(name: str) -> str:

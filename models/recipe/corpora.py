@@ -23,16 +23,17 @@ class CorpusDocument(NamedTuple):
     text: str
 
 
-def read_corpora(folder: Path) -> dict[str, CorpusDocument]:
+def read_corpora(data: Path) -> dict[str, CorpusDocument]:
     """Return the documents by the key that labels use: the CRC-32 of the text."""
     documents: dict[str, CorpusDocument] = {}
-    for corpus, record in _records(folder):
+    for corpus, record in _records(data):
         title, text = " ".join((record.get("title") or "").split()), record["text"]
         documents.setdefault(f"{zlib.crc32(text.encode()):08x}", CorpusDocument(corpus, title, text))
     return documents
 
 
-def _records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
+def _records(data: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    folder = data / "corpora"
     for corpus in _GZIPPED:
         for path in sorted(folder.glob(f"{corpus}/*.jsonl.gz")):
             yield from ((corpus, json.loads(line)) for line in gzip.decompress(path.read_bytes()).splitlines())
@@ -41,6 +42,8 @@ def _records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
     for path in sorted(folder.glob("wikipedia-extracted/*.bz2")):
         with bz2.open(path, "rt", encoding="utf-8") as file:
             yield from (("wikipedia-extracted", article.groupdict()) for article in _ARTICLE.finditer(file.read()))
+    for path in data.glob("training/knowledgenet/passages.jsonl"):
+        yield from (("knowledgenet", {"text": json.loads(line)["text"]}) for line in path.read_bytes().splitlines())
     csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
     for path in sorted(folder.glob("wikinews/*.csv")):
         with path.open(encoding="utf-8", newline="") as file:

@@ -80,7 +80,7 @@ def rebuild(data: Path, start: ModelFolder, out: Path, schedule: Schedule = SCHE
 
 
 def labelled_passages(data: Path) -> list[Passage]:
-    documents = read_corpora(data / "corpora")
+    documents = read_corpora(data)
     return [*corpus_passages(documents), *written_passages(), *stated_passages(data / "training")]
 
 

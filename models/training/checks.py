@@ -13,7 +13,7 @@ _LISTED = 5
 
 
 def count_relations(examples: Sequence[Example]) -> Counter[str]:
-    return Counter(id for example in examples for fact in example.facts for id in fact.relation.split("|"))
+    return Counter(id for example in examples for fact in example.facts for _, id, _ in fact.readings())
 
 
 def check_names(examples: Sequence[Example], name: str) -> list[str]:

@@ -25,7 +25,7 @@ class Mention(NamedTuple):
 
 class Fact(NamedTuple):
     head: int
-    #: "P1|P2" where the data does not say which of several it is.
+    #: "P1|^P2" where the data does not say which of several it is. "^" swaps the ends.
     relation: str
     tail: int
     status: Status = "asserted"
@@ -35,6 +35,11 @@ class Fact(NamedTuple):
     former: bool = False
     #: Each other qualifier's key, with the entity that is its value.
     values: tuple[tuple[str, int], ...] = ()
+
+    def readings(self) -> list[tuple[int, str, int]]:
+        """Return the head, relation and tail of each fact that it may be."""
+        ends = {False: (self.head, self.tail), True: (self.tail, self.head)}
+        return [(ends[swaps][0], id, ends[swaps][1]) for id, swaps in alternatives(self.relation)]
 
     def renumbered(self, number: Callable[[int], int]) -> "Fact":
         values = tuple((key, number(entity)) for key, entity in self.values)
@@ -75,6 +80,11 @@ class Example:
         mentions = shifted((mention for mention in inside if mention.entity in named), -start)
         facts = tuple(fact for fact in self.facts if fact.head in named and fact.tail in named)
         return replace(self, text=self.text[start:end], mentions=mentions, facts=facts)
+
+
+def alternatives(relation: str) -> list[tuple[str, bool]]:
+    """Return the ids in a `Fact.relation`, each with whether it swaps the ends."""
+    return [(each.removeprefix("^"), each.startswith("^")) for each in relation.split("|")]
 
 
 def shifted(mentions: Iterable[Mention], characters: int, entities: int = 0) -> tuple[Mention, ...]:

@@ -29,14 +29,14 @@ BUILDING = re.compile(
     r"|Hospital|Hotel|House$|Library|Mall|Monastery|Mosque|Museum|Palace|Stadium|Station|Temple|Theat(er|re)|Tower)\b",
     re.IGNORECASE,
 )
-#: CEO is left out: Wikidata's property for it is not among the default relations.
 _KNOWLEDGENET = {
-    "CHILD_OF": "P22|P25",
+    "CEO": "P169",
+    "CHILD_OF": "^P40|P22|P25",
     "DATE_FOUNDED": "P571",
     "DATE_OF_BIRTH": "P569",
     "DATE_OF_DEATH": "P570",
     "EDUCATED_AT": "P69",
-    "EMPLOYEE_OR_MEMBER_OF": "P108|P463|P54|P241",
+    "EMPLOYEE_OR_MEMBER_OF": "P108|P463|P54|P241|^P169|^P488|^P3320|^P286",
     "FOUNDED_BY": "P112",
     "HEADQUARTERS": "P159",
     "NATIONALITY": "P27",
@@ -44,7 +44,7 @@ _KNOWLEDGENET = {
     "PLACE_OF_RESIDENCE": "P551",
     "POLITICAL_AFFILIATION": "P102",
     "SPOUSE": "P26",
-    "SUBSIDIARY_OF": "P749",
+    "SUBSIDIARY_OF": "P127|P749",
 }
 PRONOUNS = frozenset("he him his himself she her hers herself it its itself they them their".split())
 _NOT_NAMES = PRONOUNS | set("i me my myself we us our you your who whom whose which that where there this".split())
@@ -170,7 +170,7 @@ def _docred_types(mention: Record) -> tuple[str, ...]:
 
 
 def from_knowledgenet(record: Record) -> Example:
-    """Only the properties that map onto the default relations, and only facts between two names."""
+    """Only the facts between two names."""
     text, numbers = record["text"], dict[str, int]()
     mentions, facts = [], set()
     for fact in record["facts"]:

@@ -2,8 +2,10 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
+from factmill.conf.errors import UsageError
 from factmill.conf.settings import load_settings
 from factmill.jobs.predict import main
 from factmill.models.folder import find_model
@@ -70,3 +72,19 @@ def test_a_document_that_fails_the_model_costs_no_other():
     failed, fine = extract_documents(find_model().bundle(), documents, load_settings().model, 1, None)
     assert failed.startswith("the model failed: ")
     assert "P19" in {evidence.relation for evidence in fine}
+
+
+def test_a_pandas_frame_and_records_are_read_by_their_columns():
+    frame = pd.DataFrame({"id": ["d1", "d2"], "body": [TEXT, None], "views": [1.0, None]})
+    assert predict(frame) == predict([{"id": "d1", "text": TEXT}]) == [RECORD]
+    assert predict(pd.DataFrame({"note": [TEXT]}, index=["d1"]), text_column="note") == [RECORD]
+    assert predict(pd.Series([TEXT, None], index=["d1", "d2"])) == [RECORD]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [(7, "type int"), (b"text", "type bytes"), ([TEXT, 7], "Document 1"), ([{"note": TEXT}], "no text column")],
+)
+def test_a_wrong_type_is_a_clear_error(given, message):
+    with pytest.raises(UsageError, match=message):
+        predict(given)

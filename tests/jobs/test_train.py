@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -6,6 +7,7 @@ from filelock import FileLock
 
 from factmill.jobs import evaluate, train
 from factmill.models.training import loop
+from factmill.pipelines.train import read_job, with_preset
 from factmill.udfs.prediction import predict
 
 PEOPLE, BOATS = ["Ada Quill", "Bo Lind", "Cy Marsh", "Dina Roe"], ["Petrel", "Osprey", "Marlin"]
@@ -125,6 +127,7 @@ def test_check_reads_the_data_and_trains_nothing(data, capsys):
 
 
 def test_a_preset_gives_way_to_arguments(data):
-    job, _ = train.read_job(train.parse(["--data", str(data), "--check", "--preset", "thesis-webnlg", "--epochs", "3"]))
+    job, _ = read_job(data, "seq2seq")
+    job = with_preset(replace(job, epochs=3), "thesis-webnlg")
     assert (job.epochs, job.batch_size, job.learning_rate, job.plain) == (3, 8, 5e-5, True)
     assert (job.base, job.settings.seq2seq.shared, job.settings.seq2seq.beams) == ("FacebookAI/roberta-base", True, 4)

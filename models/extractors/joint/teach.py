@@ -8,7 +8,7 @@ import numpy as np
 from factmill.conf.schema import TYPES, Relation, Schema
 from factmill.models.records import STATUSES
 from factmill.models.text.windows import Window, Windower
-from factmill.models.training.examples import Example, Fact, Mention, without_overlaps
+from factmill.models.training.examples import Example, Fact, Mention, alternatives, without_overlaps
 
 from .details import read_details
 from .labels import Scores
@@ -96,19 +96,18 @@ def _predicted_facts(
 
 def _merged_facts(example: Example, given: list[Fact], predicted: dict[tuple, Fact]) -> tuple[Fact, ...]:
     settled = "holds" in example.complete
-    covered = {relation for group in example.relations or () for relation in group.split("|")}
+    covered = {relation for group in example.relations or () for relation, _ in alternatives(group)}
     facts = {
         key: fact
         for key, fact in predicted.items()
         if not (settled and (example.relations is None or key[1] in covered))
     }
     for fact in given:
-        keys = [(fact.head, relation, fact.tail) for relation in fact.relation.split("|")]
-        guesses = [predicted.get(key) or Fact(*key, holds=0.0, stated=0.0) for key in keys]
+        guesses = [predicted.get(key) or Fact(*key, holds=0.0, stated=0.0) for key in fact.readings()]
         guess = max(guesses, key=lambda each: each.holds)
         if "stated" not in example.complete:
             # A listed fact that the model finds unlikely is, given that it holds, about as likely to be stated.
             stated = min(1.0, guess.stated / max(guess.holds, 0.3))
             fact = guess._replace(holds=1.0, stated=round(stated, 2))
-        facts[guess[:3]] = fact._replace(relation=guess.relation, former=guess.former, values=guess.values)
+        facts[guess[:3]] = guess._replace(status=fact.status, holds=fact.holds, stated=fact.stated)
     return tuple(fact for fact in facts.values() if fact.head != fact.tail)

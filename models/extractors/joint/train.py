@@ -47,6 +47,7 @@ def calibrate(extractor: JointExtractor, examples: Sequence[Example]) -> Calibra
     rows = []
     for example, found in zip(examples, extractor.explain(documents_of(examples), 0.03), strict=True):
         signals = {id(evidence): each for evidence, each in found}
-        graded = grade(example, [evidence for evidence, _ in found])
+        doubtful = {fact[:3] for fact in example.facts if fact.holds < 1}
+        graded = [each for each in grade(example, [evidence for evidence, _ in found]) if each.fact not in doubtful]
         rows += [(*features(signals[id(fact.evidence)]), float(fact.right)) for fact in graded]
     return Calibration.fitted(fit_weights(rows, Calibration().weights))

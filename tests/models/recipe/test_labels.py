@@ -115,7 +115,7 @@ def test_every_label_fits_the_schema():
 @pytest.mark.skipif(not DATA.is_dir(), reason="needs the public data in ../shared/data")
 def test_every_labelled_passage_is_in_the_corpora():
     headings = sum(path.read_text().count("#") for path in LABELS.glob("corpora/*"))
-    passages = list(corpus_passages(steps.read_corpora(DATA / "corpora")))
+    passages = list(corpus_passages(steps.read_corpora(DATA)))
     assert len(passages) == headings
     assert all(name == name.strip() != "" for each in passages for e in each.entities.values() for name in e.names)
 
