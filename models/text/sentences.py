@@ -3,6 +3,7 @@
 import re
 
 from ..records import Span
+from ..resolution.lexicon import people
 
 _GAP = re.compile(r"""(?:(?P<stop>[.!?…])["”’')\]]*(?:\[\d{1,3}\])*(?=\s)|(?=[\r\n]))(?P<space>\s+)""")
 _LAST_WORD = re.compile(r"[\w.]*$")
@@ -19,7 +20,13 @@ _ABBREVIATIONS = _words(
     "Mr Mrs Ms Dr Prof Rev Fr Hon St Ste Mt Ft Jr Sr Gen Col Lt Maj Capt Sgt Cmdr Adm Brig Gov Sen Rep Pres Inc Ltd Co "
     "Corp Bros No Nos Vol Op Ave Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec vs ca fl lit approx est pp al no feat"
 )
-_OPENERS = _words("The He She It They We His Her Its Their This That These There In On At After But However When As")
+_OPENERS = _words(
+    "The He She It They We His Her Its Their This That These There In On At After But However When As An Although "
+    "According Both By During For If Last Meanwhile Many Most Our Since Some Those Under While With Yet"
+)
+#: These end the name of a place or a firm, so a person's name after one begins a sentence.
+_NAME_ENDINGS = _words("U.S U.S.A U.K U.N E.U D.C L.A N.Y Inc Ltd Co Corp")
+_TITLES = _words("Mr Mrs Ms Dr")
 _UNFINISHED = _words("a an and as at by for from in is of on or the to was were with")
 #: A line of this many characters that stops in mid-sentence was wrapped by an editor; others are headings or items.
 _WRAPPED = range(45, 121)
@@ -47,7 +54,15 @@ def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
     before = _LAST_WORD.search(line.rstrip()[-12:])
     word = before[0] if before else ""
     if gap["stop"]:
-        shortened = gap["stop"] == "." and (word in _ABBREVIATIONS or _INITIALS.fullmatch(word))
-        return not shortened or following in _OPENERS
+        return gap["stop"] != "." or _is_full_stop(word, following)
     line = line.rpartition("\n")[2]
     return not (len(line) in _WRAPPED or word in _UNFINISHED or line.rstrip().endswith(","))
+
+
+def _is_full_stop(word: str, following: str) -> bool:
+    """Return whether the dot between these two words ends a sentence."""
+    if word == "1" and len(following) > 1 and following.isupper():  # An ordinal, as in a German club's name.
+        return False
+    if following in _OPENERS or not (word in _ABBREVIATIONS or _INITIALS.fullmatch(word)):
+        return True
+    return word in _NAME_ENDINGS and (following in _TITLES or following.lower() in people("common"))

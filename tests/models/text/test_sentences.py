@@ -39,3 +39,16 @@ def test_sentences_hold_all_the_text_in_order(text):
     found = sentences(text)
     assert "".join("".join(found).split()) == "".join(text.split())
     assert all(sentence and sentence == sentence.strip() for sentence in found)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("She moved to the U.K. Peter Hale stayed.", 2),
+        ("It was sold to Orlo Inc. Mr Hale resigned.", 2),
+        ("He met U.S. Senator Hale and the U.S. Army.", 1),
+        ("He coached 1. FSV Mainz.", 1),
+    ],
+)
+def test_an_abbreviation_ends_a_sentence_only_before_what_begins_one(text, count):
+    assert len(split_sentences(text)) == count
