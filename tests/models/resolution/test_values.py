@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factmill.models.resolution.values import read_date, read_number
+from factmill.models.resolution.values import read_date, read_money, read_number
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -49,3 +49,38 @@ def test_dates(text, value):
 )
 def test_numbers(text, value):
     assert read_number(text) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("the 2nd day of March, 1994", "1994-03-02"),
+        ("fourth of May, 1961", "1961-05-04"),
+        ("this twenty-first day of June in the year 1788", "1788-06-21"),
+        ("May the Thirty-First, 2001", "2001-05-31"),
+    ],
+)
+def test_a_date_in_words_keeps_its_day(text, day):
+    assert read_date(text) == ("date", day)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("£340m", ("GBP", "340000000")),
+        ("$25.4bn", ("USD", "25400000000")),
+        ("340 million euros", ("EUR", "340000000")),
+        ("U.S.$ 1,200.50", ("USD", "1200.5")),
+        ("about A$2.5 billion", ("AUD", "2500000000")),
+        ("$5-million CAD", ("CAD", "5000000")),
+        ("NOK 12bn", ("NOK", "12000000000")),
+        ("two million five hundred thousand dollars", ("USD", "2500000")),
+        ("a million pounds", ("GBP", "1000000")),
+        ("eight dollars", ("USD", "8")),
+        ("₹500 crore", ("INR", "5000000000")),
+        ("-€3k", ("EUR", "-3000")),
+        *((text, None) for text in ("40 pesos", "$5m-$6m", "more than $5m", "340m", "£5 euros", "$", "millions", "")),
+    ],
+)
+def test_money(text, value):
+    assert read_money(text) == value
