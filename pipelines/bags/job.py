@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -11,6 +10,7 @@ from pathlib import Path
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from factmill.conf.disk import check_writable
 from factmill.conf.errors import UsageError
 from factmill.conf.schema import Relation, schema_tables, wikidata_schema
 from factmill.conf.settings import Settings, load_settings
@@ -132,10 +132,8 @@ def check_out(spark: files.Spark, out: str) -> None:
     is_file = (local := files.local_path(out)) and local.is_file()
     if is_file or (names and names.isdisjoint({SUMMARY, _DRAFT}) and names != {"parses"}):
         raise UsageError(f"{files.shown(out)} exists and is not a folder of bags. Give a new or empty folder as --out.")
-    if local and not os.access(
-        above := next(each for each in (local, *local.parents) if each.exists()), os.W_OK | os.X_OK
-    ):
-        raise UsageError(f"Cannot write to {above}. Check --out.")
+    if local:
+        check_writable(local, "Check --out.")
 
 
 @contextmanager

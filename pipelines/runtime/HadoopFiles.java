@@ -23,10 +23,10 @@ public class HadoopFiles implements FlatMapFunction {
     }
 
     /** Returns the path and size of each entry, separated by NUL. A folder's size is "/". */
-    public static String list(FileSystem system, Path path, boolean glob) throws IOException {
-        FileStatus[] found = glob ? system.globStatus(path) : system.listStatus(path);
+    public static String list(FileSystem system, Path path) throws IOException {
+        FileStatus[] found = system.listStatus(path);
         StringBuilder text = new StringBuilder();
-        for (int at = 0; found != null && at < found.length; at++) {
+        for (int at = 0; at < found.length; at++) {
             text.append(found[at].getPath().toString()).append('\0');
             text.append(found[at].isDirectory() ? "/" : String.valueOf(found[at].getLen())).append('\0');
         }

@@ -1,15 +1,15 @@
 """Working with executors that may share no disk with the driver. Nothing here imports Spark until it is used."""
 
-import os
 import re
 import tarfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from factmill.conf.disk import cache_folder
+from factmill.conf.disk import cache_folder, caching, checksum
 from factmill.conf.errors import UsageError, describe, from_worker
 
 from . import files
@@ -32,14 +32,16 @@ def ship(context: "SparkContext", model: Path, id: str) -> str:
     """Send a model to executors, which may share no disk with the driver. Return where they will find it."""
     if is_local(context.master):
         return str(model)
-    archive = cache_folder() / "archives" / f"factmill-{id}.tar"
-    if not archive.exists():
-        archive.parent.mkdir(parents=True, exist_ok=True)
-        draft = archive.with_suffix(f".{os.getpid()}")
-        with tarfile.open(draft, "w", dereference=True) as packed:
-            for path in model.iterdir():  # Hadoop refuses an archive with an entry for "." itself.
+    paths = sorted(model.iterdir())
+    content = zlib.crc32(str([*map(checksum, paths)]).encode())
+    archive = cache_folder() / "archives" / f"factmill-{id}-{content:08x}.tar"
+    is_whole = archive.exists() and archive.stat().st_size > sum(
+        path.stat().st_size for path in paths if path.is_file()
+    )
+    if not is_whole:
+        with caching(archive) as draft, tarfile.open(draft, "w", dereference=True) as packed:
+            for path in paths:  # Hadoop refuses an archive with an entry for "." itself.
                 packed.add(path, path.name)
-        draft.replace(archive)
     context.addArchive(archive.as_uri())
     return archive.name
 

@@ -10,7 +10,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -20,8 +20,10 @@ from pyspark.sql import DataFrame, SparkSession
 from factmill.conf.errors import UsageError
 from factmill.udfs.readers.inputs import DELTA_LOG, InputFile, is_bookkeeping
 
-from .files import check_no_password, explained, hadoop_path, without_secrets
+from .files import check_no_password, exists, explained, hadoop_path, without_secrets
+from .globs import FOLDER, Entry, matching
 
+_MAGIC = r"[*?\[{]"
 _BLOCKS = "share int, file int, data binary, error string"
 
 
@@ -42,12 +44,12 @@ def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[st
         system, path = hadoop_path(spark, resolved)
         if system.exists(path):
             status = system.getFileStatus(path)
-            matches = [(resolved, "/" if status.isDirectory() else str(status.getLen()))]
+            matches = [(resolved, FOLDER if status.isDirectory() else str(status.getLen()))]
             root = resolved if status.isDirectory() else resolved.rpartition("/")[0]
         else:
-            root = re.split(r"[*?\[{]", resolved)[0].rpartition("/")[0]
-            found = _entries(spark, resolved, glob=True)
-            matches = [match for match in found if not any(map(is_bookkeeping, match[0][len(root) :].split("/")))]
+            root = re.split(_MAGIC, resolved)[0].rpartition("/")[0]
+            has_root = bool(re.search(_MAGIC, resolved)) and exists(spark, f"{root}/")
+            matches = matching(partial(_entries, spark), root, resolved[len(root) + 1 :]) if has_root else []
         files = {entry for match in matches for entry in _walk(spark, *match)}
     if not matches:
         raise UsageError(f"The input {typed} does not exist. Check the URL.")
@@ -66,13 +68,13 @@ def read_blocks(spark: SparkSession, shares: list[list[str]]) -> DataFrame:
     return DataFrame(tasks._jdf.flatMap(reader, encoder), spark)
 
 
-def _entries(spark: SparkSession, url: str, glob: bool = False) -> list[tuple[str, str]]:
-    fields = _java_class(spark).list(*hadoop_path(spark, url), glob).split("\0")
+def _entries(spark: SparkSession, url: str) -> list[Entry]:
+    fields = _java_class(spark).list(*hadoop_path(spark, f"{url}/")).split("\0")
     return [*zip(fields[::2], fields[1::2], strict=False)]
 
 
 def _walk(spark: SparkSession, url: str, size: str) -> Iterator[tuple[str, int, bool]]:
-    if size != "/":
+    if size != FOLDER:
         yield url, int(size), False
         return
     entries = {entry[0].rpartition("/")[2]: entry for entry in _entries(spark, url)}

@@ -1,12 +1,10 @@
 """A local file that a command writes whole, and never over a file of the user's own."""
 
-import os
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from uuid import uuid4
 
+from factmill.conf.disk import check_writable, drafting
 from factmill.conf.errors import UsageError
 
 from . import files
@@ -19,9 +17,7 @@ def check_output(to: str | Path, marks: Mapping[str, bytes]) -> Path:
         name = local or "a URL"
         raise UsageError(f"Cannot write to {name}. Give a file on this machine that ends in {' or '.join(marks)}.")
     path = local.expanduser().resolve()
-    folder = next(parent for parent in path.parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
-        raise UsageError(f"Cannot write {path}: {folder} is not a folder that you may write to. Give another.")
+    check_writable(path.parent)
     if path.is_file():
         with path.open("rb") as file:
             start = file.read(4096)
@@ -35,12 +31,5 @@ def check_output(to: str | Path, marks: Mapping[str, bytes]) -> Path:
 
 
 def write_output(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".factmill-{uuid4().hex}.tmp")
-    try:
+    with drafting(path) as draft:
         draft.write_text(text, "utf-8", newline="")
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
