@@ -31,6 +31,8 @@ class Base:
         return json.loads((self.path / "config.json").read_bytes())
 
     def embeddings(self) -> np.ndarray:
+        import ml_dtypes  # noqa: F401  # It teaches NumPy bfloat16.
+
         with safe_open(self.path / "model.safetensors", "np") as weights:
             names = [name for name in weights.keys() if name.endswith("embeddings.word_embeddings.weight")]  # noqa: SIM118
             if not names:
@@ -43,8 +45,10 @@ class Base:
 
 
 def find_base(name: str, revision: str | None = None) -> Base:
-    path = fetch(name, _FILES, revision)
-    return Base(path, None if Path(name).expanduser().is_dir() else {"name": name, "revision": path.name})
+    is_users_choice = name != DEFAULT_BASE and not revision
+    path = fetch(name, _FILES, revision, newest=is_users_choice)
+    reference = {"name": name.partition("@")[0], "revision": path.name}
+    return Base(path, None if Path(name).expanduser().is_dir() else reference)
 
 
 def plain(tokenizer: Tokenizer) -> Tokenizer:

@@ -1,7 +1,6 @@
 """ONNX graphs that hold no weights, so that a model folder stores those once and compiles without PyTorch."""
 
 import logging
-import os
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,9 +11,6 @@ import numpy as np
 if TYPE_CHECKING:
     import onnxruntime
     import torch
-
-# ONNX Runtime's builds report to their maker unless this is set before the import, which only this module makes.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def export_graph(
@@ -56,10 +52,9 @@ def compile_graph(graph: Path, weights: Mapping[str, np.ndarray], path: Path, he
         model.graph.input.remove(value)
         model.graph.initializer.append(onnx.numpy_helper.from_array(weights[value.name].astype(np.float32), value.name))
     # Basic optimisation folds the transposes of the weights, and suits every processor.
-    options = onnxruntime.SessionOptions()
+    options = _options()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(path)
-    options.log_severity_level = 3
     onnxruntime.InferenceSession(model.SerializeToString(), options)
     if not int8:
         return
@@ -75,11 +70,19 @@ def compile_graph(graph: Path, weights: Mapping[str, np.ndarray], path: Path, he
 def open_session(path: Path, threads: int) -> "onnxruntime.InferenceSession":
     import onnxruntime
 
-    options = onnxruntime.SessionOptions()
+    options = _options()
     options.intra_op_num_threads = threads
-    options.log_severity_level = 3
     # A pattern is kept per input shape, and nearly every window has its own.
     options.enable_mem_pattern = False
     # That fused kernel is several times slower than the two that it replaces.
     slower = ["SkipLayerNormFusion"]
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
+
+
+def _options() -> "onnxruntime.SessionOptions":
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # The caller's program may have imported it before factmill.
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    return options
