@@ -1,14 +1,10 @@
 """The forms of a command's arguments."""
 
 import argparse
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from factmill.conf.errors import UsageError
 from factmill.conf.settings import Settings, load_settings
-
-if TYPE_CHECKING:
-    pass
-
 
 #: The settings that also have a flag of their own, with its placeholder and help.
 _FLAGS = {

@@ -1,15 +1,18 @@
 """Running a command: the Spark that it needs, and how it fails."""
 
+import logging
 import os
+import re
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from factmill.conf.errors import FactmillError, describe, from_worker
-from factmill.jobs.common.printing import print_json, printable
+from factmill.jobs.common.printing import ReaderGone, guarded_streams, print_json, printable
 from factmill.pipelines.runtime.files import Spark, needs_spark, qualify, shown
 
 if TYPE_CHECKING:
@@ -17,6 +20,10 @@ if TYPE_CHECKING:
 
 #: About a million evidence records as JSON, which Parquet holds in a quarter of the bytes.
 _SMALL_BYTES = 256 << 20
+_FULL = (
+    "A disk is full: that of the output, of the knowledge base, or of the scratch folders SPARK_LOCAL_DIRS and TMPDIR. "
+    "Free some space, as `factmill reclaim` does, and run this again."
+)
 
 
 def spark_for(kb: str) -> Spark:
@@ -42,29 +49,51 @@ def command(run: Callable[[Sequence[str]], None]) -> Callable[..., int]:
     @wraps(run)
     def main(argv: Sequence[str] | None = None) -> int:
         argv = sys.argv[1:] if argv is None else argv
-        handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        try:
-            run(argv)
-            sys.stdout.flush()
-        except KeyboardInterrupt:
-            return 128 + signal.SIGINT
-        except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except Exception as error:
-            if not isinstance(error, FactmillError) and os.environ.get("FACTMILL_LOG"):
-                raise
-            return _fail(from_worker(error), as_json="--json" in argv)
-        finally:
-            signal.signal(signal.SIGTERM, handler)
+        with _signals() as received, guarded_streams():
+            try:
+                run(argv)
+                sys.stdout.flush()
+            except ReaderGone:  # Such as `head`, which has all that it wants.
+                pass
+            except KeyboardInterrupt:
+                return 128 + signal.SIGINT
+            except Exception as error:
+                if received:  # What was under way failed for having been stopped.
+                    return 128 + received[0]
+                if not isinstance(error, FactmillError) and os.environ.get("FACTMILL_LOG"):
+                    raise
+                return _fail(from_worker(error), as_json="--json" in argv)
         return 0
 
     return main
 
 
+@contextmanager
+def _signals() -> Iterator[list[int]]:
+    """Have Ctrl-C and SIGTERM unwind the command without a trace. Yield the list of the signals that came."""
+    received: list[int] = []
+
+    def stop(number: int, _frame: object) -> None:
+        received.append(number)
+        logging.disable()  # Py4J logs a call that is interrupted, with its trace.
+        raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield received
+    finally:
+        logging.disable(logging.NOTSET)
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
 def _fail(error: BaseException, as_json: bool) -> int:
     if not isinstance(error, FactmillError):
-        error = FactmillError(f"{describe(error)} (set FACTMILL_LOG=warn for the full trace)")
+        cause = describe(error)
+        is_full = re.search("No space left on device|quota exceeded", cause)
+        error = FactmillError(f"{cause}. {_FULL}" if is_full else f"{cause} (set FACTMILL_LOG=warn for the full trace)")
     print(printable(f"factmill: {error}"), file=sys.stderr, flush=True)
     if as_json:
-        print_json({"error": str(error), "exit_code": error.exit_code})
+        with suppress(ReaderGone):
+            print_json({"error": str(error), "exit_code": error.exit_code})
     return error.exit_code

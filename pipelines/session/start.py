@@ -5,6 +5,7 @@ Spark's private names for its JVM, its class loader and its Maven resolver are u
 
 import os
 import shutil
+import signal
 import sys
 import tomllib
 from collections.abc import Mapping
@@ -12,7 +13,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from subprocess import DEVNULL
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 from typing import Any
 
 from pyspark import SparkConf, SparkContext, SparkFiles
@@ -55,7 +56,11 @@ def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None, s
     settings.set("spark.ui.showConsoleProgress", "false")  # Spark's launcher turns it on for plain `python`.
     for key, needed in {_EXTENSIONS: [defaults[_EXTENSIONS]], "spark.jars": load_jars(jvm, _SPARK["jars"])}.items():
         settings.set(key, ",".join(dict.fromkeys(filter(None, [*settings.get(key, "").split(","), *needed]))))
-    return SparkSession.builder.appName(name).config(conf=settings).getOrCreate()
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    spark = SparkSession.builder.appName(name).config(conf=settings).getOrCreate()
+    if on_interrupt not in (signal.default_int_handler, None) and current_thread() is main_thread():
+        signal.signal(signal.SIGINT, on_interrupt)  # PySpark's own calls the JVM in the middle of another call.
+    return spark
 
 
 @cache
