@@ -140,6 +140,9 @@ def _checked(name: str, value: Any) -> Any:
     if name in _PROBABILITIES:
         if type(value) is not float or not 0 <= value <= 1:
             raise UsageError(f"{name} is {value!r}; give a number from 0 to 1.")
+    elif name == "sync.retries":
+        if type(value) is not int or value < 0:
+            raise UsageError(f"{name} is {value!r}; give a whole number from 0.")
     elif type(value) is not kind or (kind in (int, float) and not value > 0):
         raise UsageError(f"{name} is {value!r}; give {_KINDS[kind]}.")
     return value

@@ -5,17 +5,22 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import BinaryIO, Self, TypeVar
+from urllib.parse import urlencode
 
 import httpx2 as httpx
 
 from factmill.conf.errors import FactmillError, UnreachableError, UsageError
 from factmill.conf.settings import SyncSettings
 
+from .results import read_rows, written
+
 _USER, _PASSWORD, _TOKEN = (f"FACTMILL_SPARQL_{name}" for name in ("USER", "PASSWORD", "TOKEN"))
 _TRANSIENT = {408, 425, 429, 500, 502, 503, 504}
-_TSV = "text/tab-separated-values"
+_FORM = "application/x-www-form-urlencoded"
+_JSON = "application/sparql-results+json"
 _Result = TypeVar("_Result")
 
 
@@ -59,18 +64,27 @@ class TripleStore:
     def count(self, pattern: str) -> int:
         return self._count(self._query_url, pattern)
 
-    def download(self, query: str, path: Path) -> int:
-        """Stream a query's rows to a file, as lines of tab-separated terms below a header. Return their number."""
+    def download(self, pattern: str, count: int, path: Path) -> int:
+        """Stream the `count` matches of ?s ?p ?o to a file, a line of tab-separated terms each. Return the pages.
 
-        def save(response: httpx.Response) -> int:
-            lines = 0
-            with path.open("wb") as file:
-                for chunk in response.iter_bytes():
-                    lines += chunk.count(b"\n")
-                    file.write(chunk)
-            return lines - 1
+        A store that cuts its results short is asked for the rest, until it has sent them all or sends no more. Pages
+        have no order, since sorting has limits of its own, so the caller must see that they do not overlap.
+        """
+        pages = sent = 0
+        with path.open("wb") as file:
+            while sent < count:
+                query = f"SELECT ?s ?p ?o WHERE {pattern} LIMIT {count} OFFSET {sent}"
+                rows = self._post(self._query_url, "query", query, partial(_save, file, file.tell()))
+                if not rows:
+                    raise self.incomplete(sent, count)
+                pages, sent = pages + 1, sent + rows
+        return pages
 
-        return self._post(self._query_url, "query", query, save)
+    def incomplete(self, sent: int, count: int) -> UnreachableError:
+        return UnreachableError(
+            f"{self.shown} sent {sent:,} of the graph's {count:,} triples. "
+            "Lift its limits on query results, let any other sync end, and run this again."
+        )
 
     def update(self, request: str) -> None:
         """Send an update, which must be safe to repeat."""
@@ -80,10 +94,7 @@ class TripleStore:
         self._post(url, "update", request, httpx.Response.read)
 
     def _count(self, url: httpx.URL, pattern: str) -> int:
-        answer = self._post(url, "query", f"SELECT (COUNT(*) AS ?n) WHERE {pattern}", httpx.Response.read)
-        if not (number := re.match(rb'\?n\s+"?([0-9]+)', answer)):
-            raise RefusedError(f"{self.shown} did not answer with SPARQL's tab-separated results.")
-        return int(number[1])
+        return self._post(url, "query", f"SELECT (COUNT(*) AS ?n) WHERE {pattern}", _number)
 
     def _find(self, names: Iterable[str], kind: str, probe: Callable[[httpx.URL], object]) -> httpx.URL:
         path = self._url.raw_path.decode().partition("?")[0]
@@ -99,15 +110,19 @@ class TripleStore:
         )
 
     def _post(self, url: httpx.URL, kind: str, text: str, read: Callable[[httpx.Response], _Result]) -> _Result:
-        headers = {"Content-Type": f"application/sparql-{kind}", "Accept": _TSV if kind == "query" else "*/*"}
+        # Virtuoso never answers a query that is the whole body, and servers put a low limit on the size of a form.
+        if kind == "query":
+            body, headers = urlencode({"query": text}), {"Content-Type": _FORM, "Accept": _JSON}
+        else:
+            body, headers = text, {"Content-Type": "application/sparql-update", "Accept": "*/*"}
         cause, pause = "", 0.0
         for attempt in range(self._settings.retries + 1):
             time.sleep(min(pause, 60))
             pause = 0.25 * 2**attempt
             try:
-                with self._client.stream("POST", url, content=text.encode(), headers=headers) as response:
+                with self._client.stream("POST", url, content=body.encode(), headers=headers) as response:
                     if response.is_success:
-                        return read(response)
+                        return self._read(read, response)
                     cause = f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}"
                     if self._adopt_digest(response):
                         pause = 0
@@ -118,6 +133,13 @@ class TripleStore:
             except httpx.RequestError as error:
                 cause = _without_secrets(str(error)) or type(error).__name__
         raise UnreachableError(f"The store at {self.shown} failed ({cause}). Check that it is up, and run this again.")
+
+    def _read(self, read: Callable[[httpx.Response], _Result], response: httpx.Response) -> _Result:
+        try:
+            return read(response)
+        except (ValueError, LookupError, TypeError) as error:
+            cause = error if isinstance(error, ValueError) else "it lacks the rows that were asked for"
+            raise RefusedError(f"Cannot use the answer of {self.shown}: {cause}.") from error
 
     def _adopt_digest(self, response: httpx.Response) -> bool:
         """Go over to Digest, Fuseki's default, if the store asks for it."""
@@ -138,6 +160,22 @@ class TripleStore:
             return UsageError(f"{self.shown} refuses requests this large ({status}). Lower sync.batch_triples.")
         response.read()
         return RefusedError(f"{self.shown} refused a request ({status}): {_without_secrets(response.text)[:200]}")
+
+
+def _number(response: httpx.Response) -> int:
+    rows = list(read_rows(response.iter_bytes()))
+    return int(rows[0]["n"]["value"])
+
+
+def _save(file: BinaryIO, start: int, response: httpx.Response) -> int:
+    """Write a page at `start`, over what an earlier try left there, and return its rows."""
+    file.seek(start)
+    file.truncate()
+    rows = 0
+    for row in read_rows(response.iter_bytes()):
+        file.write(f"{written(row['s'])}\t{written(row['p'])}\t{written(row['o'])}\n".encode())
+        rows += 1
+    return rows
 
 
 def _parse(url: str) -> httpx.URL:

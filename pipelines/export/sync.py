@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from factmill.conf.errors import UnreachableError, UsageError
@@ -36,13 +36,12 @@ def sync(graph: Graph, store: TripleStore, name: str | None, kb: str, batch_trip
     with TemporaryDirectory(prefix="factmill-") as temporary, scratch_beside(spark, receipt) as scratch:
         download, changes = Path(temporary, "held.tsv"), Path(temporary, "changes.txt")
         held, wanted = store.count(pattern), triples(graph)
-        if (sent := store.download(f"SELECT ?s ?p ?o WHERE {pattern}", download)) != held:
-            raise UnreachableError(
-                f"{store.shown} sent {sent:,} of the {held:,} triples in <{iri}>. "
-                "Lift its limits on query results, let any other sync end, and run this again."
-            )
+        pages = store.download(pattern, held, download)
         files.copy(spark, f"file:{download}", f"{scratch}/held.tsv")
-        write_text([difference(wanted, _read_triples(spark, f"{scratch}/held.tsv"))], f"{scratch}/changes")
+        found = _read_triples(spark, f"{scratch}/held.tsv")
+        if pages > 1 and (sent := found.distinct().count()) != held:
+            raise store.incomplete(sent, held)
+        write_text([difference(wanted, found)], f"{scratch}/changes")
         join_parts(spark, f"{scratch}/changes", f"file:{changes}")
         signs = Counter(line[0] for batch in _batches(changes, batch_triples) for line in batch)
         added, removed = signs[_ADD], signs[_REMOVE]
@@ -88,24 +87,30 @@ def _with_meaning(triples: DataFrame) -> DataFrame:
     inside = o.substr(F.lit(2), F.length(o) - F.length(suffix) - 2)
     lenient = {"allowUnquotedControlChars": "true", "allowBackslashEscapingAnyCharacter": "true"}
     unescaped = F.get(F.from_json(concat('["', inside, '"]'), "array<string>", lenient), 0)
-    bare = F.when(o.isin("true", "false"), "boolean").when(o.contains("."), "decimal").otherwise("integer")
     parsed = triples.withColumns(
         {
             "lexical": F.when(~quoted, o).when(o.contains("\\"), F.coalesce(unescaped, o)).otherwise(inside),
-            "kind": F.when(quoted, F.replace(suffix, F.lit(f"^^<{XSD}string>")))
-            .when(o.startswith("<"), "iri")
-            .otherwise(concat(f"^^<{XSD}", bare, ">")),
+            "kind": F.when(quoted, F.replace(suffix, F.lit(f"^^<{XSD}string>"))).otherwise("iri"),
         }
     )
-    is_number = F.col("kind").isin(f"^^<{XSD}decimal>", f"^^<{XSD}integer>")
+
+    def is_typed(*datatypes: str) -> Column:
+        return F.col("kind").isin([f"^^<{XSD}{datatype}>" for datatype in datatypes])
+
     no_padding = F.regexp_replace(lexical, "^[+]?(?:(-)(?=.*[1-9])|-)?0*|[.]0*$|([.][0-9]*[1-9])0+$", "$1$2")
-    meaning = concat(F.col("kind"), " ", F.when(is_number, no_padding).otherwise(lexical))
+    value = (
+        F.when(is_typed("decimal", "integer"), no_padding)
+        .when(is_typed("boolean"), lexical.isin("true", "1").cast("string"))
+        .when(is_typed("date", "gYearMonth", "gYear"), F.regexp_replace(lexical, "^-0+", "-"))  # Virtuoso's -044
+        .otherwise(lexical)
+    )
+    meaning = concat(F.col("kind"), " ", value)
     return parsed.select("s", "p", "o", "sign", meaning.alias("meaning"))
 
 
 def _read_triples(spark: SparkSession, path: str) -> DataFrame:
     lines = spark.read.option("__globPaths__", "false").text(path)
-    rows = lines.where("not startswith(value, '?')").selectExpr(r"split(value, '\t', 3) terms")
+    rows = lines.selectExpr(r"split(value, '\t', 3) terms")
     return rows.selectExpr("terms[0] s", "terms[1] p", "terms[2] o")
 
 

@@ -102,22 +102,30 @@ def awkward(make_graph, names):
     return make_graph(entities, support, provenance=True)
 
 
+def _free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
+def _await_port(port, is_running):
+    deadline = time.monotonic() + 120
+    while True:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        assert is_running() and time.monotonic() < deadline, f"The server on port {port} did not start"
+        time.sleep(0.1)
+
+
 @contextmanager
 def _server(command):
     """Run `command(port)` until the block ends, and yield its URL on loopback."""
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = _free_port()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with TemporaryDirectory() as folder, subprocess.Popen(command(port), cwd=folder, **quiet) as process:
         try:
-            deadline = time.monotonic() + 120
-            while True:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                assert process.poll() is None and time.monotonic() < deadline, f"{command(port)} did not start"
-                time.sleep(0.1)
+            _await_port(port, lambda: process.poll() is None)
             yield f"http://127.0.0.1:{port}"
         finally:
             process.kill()
@@ -153,3 +161,22 @@ def fuseki(spark, tmp_path_factory):
     java = [f"{spark._jvm.System.getProperty('java.home')}/bin/java", "-XX:TieredStopAtLevel=1", "-jar", jar]
     with _server(lambda port: [*java, "--localhost", f"--port={port}", f"--config={folder}/config.ttl"]) as url:
         yield SimpleNamespace(root=url, url=f"{url}/ds", query=f"{url}/ds/query", update=f"{url}/ds/update")
+
+
+@pytest.fixture(scope="module")
+def virtuoso(tmp_path_factory):
+    """Debian's Virtuoso, which gives at most 100 rows a result here, and 10,000 as it is installed."""
+    config, sql = tmp_path_factory.mktemp("virtuoso") / "virtuoso.ini", f"127.0.0.1:{_free_port()}"
+
+    def command(port):
+        config.write_text(
+            f"[Database]\nDatabaseFile = virtuoso.db\n[Parameters]\nServerPort = {sql}\nDisableUnixSocket = 1\n"
+            f"[HTTPServer]\nServerPort = 127.0.0.1:{port}\nServerThreads = 4\n[SPARQL]\nResultSetMaxRows = 100\n"
+        )
+        return ["virtuoso-t", "+foreground", "+configfile", config]
+
+    with _server(command) as url:
+        _await_port(int(sql.partition(":")[2]), lambda: True)
+        writable = """exec=GRANT SPARQL_UPDATE TO "SPARQL"; DB.DBA.RDF_DEFAULT_USER_PERMS_SET('nobody', 7);"""
+        subprocess.run(["isql-vt", sql, "dba", "dba", writable], check=True, capture_output=True)
+        yield SimpleNamespace(root=url, url=f"{url}/sparql", query=f"{url}/sparql", update=f"{url}/sparql")

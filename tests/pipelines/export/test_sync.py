@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import httpx2 as httpx
@@ -8,7 +9,7 @@ from factmill.conf.errors import UnreachableError, UsageError
 from factmill.conf.settings import SyncSettings
 from factmill.pipelines.export.files import write_file
 from factmill.pipelines.export.sparql import TripleStore
-from factmill.pipelines.export.sync import sync
+from factmill.pipelines.export.sync import sync, triples
 
 SETTINGS = SyncSettings(batch_triples=500, retries=1, timeout_seconds=60)
 
@@ -63,6 +64,34 @@ def test_a_store_follows_the_graph(request, kind, versions, tmp_path):
     assert len(list((tmp_path / "sync").iterdir())) == 1
 
 
+def test_a_store_that_cuts_its_results_short_and_respells_values(virtuoso, versions, tmp_path):
+    """Virtuoso refuses an integer of more than 64 bits, so the graphs go without theirs."""
+    graphs, wanted = [], []
+    for graph, _ in versions:
+        too_large = [row.id for row in graph.entities.where("datatype = 'integer' and length(value) > 18").collect()]
+        graphs.append(replace(graph, facts=graph.facts.where(~graph.facts.tail_id.isin(too_large))))
+        wanted.append(set(triples(graphs[-1]).collect()))
+    old, new = wanted
+    assert len(old) > 1000
+    assert run(graphs[0], virtuoso, tmp_path) == (len(old), 0)
+    assert run(graphs[1], virtuoso, tmp_path) == (len(new - old), len(old - new))
+    assert run(graphs[1], virtuoso, tmp_path) == (0, 0)
+    nothing = replace(graphs[1], facts=graphs[1].facts.limit(0))
+    assert run(nothing, virtuoso, tmp_path) == (0, len(new) - triples(nothing).count())
+
+
+def test_pages_that_overlap_stop_the_sync(oxigraph, versions, tmp_path, monkeypatch):
+    update(oxigraph, "DROP ALL; INSERT DATA { GRAPH <urn:factmill:graph> { <urn:my:a> <urn:my:b> 1, 2 } }")
+    post = TripleStore._post
+
+    def first_row(store, url, kind, text, read):
+        return post(store, url, kind, re.sub("LIMIT.*", "LIMIT 1", text), read)
+
+    monkeypatch.setattr(TripleStore, "_post", first_row)
+    with pytest.raises(UnreachableError, match="sent 1 of the graph's 2 triples"):
+        run(versions[0][0], oxigraph, tmp_path)
+
+
 def test_an_emptied_store_and_a_cut_off_sync_are_put_right(oxigraph, versions, tmp_path, monkeypatch):
     (old, old_triples), (new, _) = versions
     update(oxigraph, "DROP ALL")
@@ -83,7 +112,7 @@ def test_an_emptied_store_and_a_cut_off_sync_are_put_right(oxigraph, versions, t
 
 
 def test_a_graph_that_is_not_ours_is_left_alone(oxigraph, versions, tmp_path):
-    graph, triples = versions[0]
+    graph, wanted = versions[0]
     update(
         oxigraph,
         """DROP ALL; INSERT DATA {
@@ -96,7 +125,7 @@ def test_a_graph_that_is_not_ours_is_left_alone(oxigraph, versions, tmp_path):
     with pytest.raises(UsageError, match="Replace them with --graph urn:factmill:graph"):
         run(graph, oxigraph, tmp_path)
     assert len(held(oxigraph, "GRAPH ?g { ?s ?p ?o }")) == 2
-    assert run(graph, oxigraph, tmp_path, "urn:factmill:graph") == (len(triples), 1)
+    assert run(graph, oxigraph, tmp_path, "urn:factmill:graph") == (len(wanted), 1)
 
 
 @pytest.mark.parametrize(
