@@ -8,18 +8,19 @@ from typing import Any
 
 import pyarrow as pa
 
-from factmill.conf.schema import Schema
+from factmill.conf.schema import COMMON_TYPES, Schema
 from factmill.models.resolution.lexicon import countries, standard_type
 from factmill.models.resolution.name import Name, Shape, digest, plain_key, read_name, value_key
 from factmill.models.resolution.notes import LONE
+from factmill.models.resolution.predicates import CLASSES, ENGLISH, LABELS, predicate_word, read_xsd_date
 from factmill.models.resolution.roles import BITS, Relations, Role, relation_key
-from factmill.models.resolution.values import coarser, read_date
+from factmill.models.resolution.values import Value, coarser, read_date
 from factmill.models.resolution.votes import akin
 
 from .names import Batches, batched, rows
 
-_LABELS = {"label", "pref label", "alt label", "hidden label", "name", "alternate name", "alias", "aliases"}
-_CLASSES = {"type", "a", "p31", "instance of"}
+#: Before a key, in place of an object: it stands for each entity that has this name or value.
+LITERAL = "="
 _ANY = sum(BITS.values())
 
 
@@ -32,13 +33,16 @@ def _types(type: str) -> int:
 
 
 def entity_keys(output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
-    """Take (id, name, type, value, aliases). Yield (id, key, types) for each name that is enough to link by."""
+    """Take (id, name, type, value, datatype, aliases). Yield (id, key, types) for each name to link by."""
 
     def keys() -> Iterator[tuple[str, str, int]]:
-        for id, text, type, value, aliases in rows(batches):
+        for id, text, type, value, datatype, aliases in rows(batches):
             whole = read_name(text, type, Role())
             names = [whole] if value else (read_name(alias, type, Role()) for alias in aliases)
-            for key in {name.key for name in names if _is_enough(name, whole, id)}:
+            found = {name.key for name in names if _is_enough(name, whole, id)}
+            if value and datatype:
+                found.add(value_key(Value(datatype, value)))
+            for key in set(map(plain_key, aliases)) if type in COMMON_TYPES else found:
                 yield id, key, _types(type)
 
     return batched(keys(), output)
@@ -59,22 +63,22 @@ def read_subjects(schema: Schema, output: pa.Schema, batches: Batches) -> Iterat
     Yield (subject, key, types) for its labels and (subject, relation, inverse, object) for its facts, in one schema.
     """
     relations = Relations(schema)
-    key_of, roles_of, word_of = cache(relations.key), cache(relations.roles), cache(relation_key)
+    key_of, roles_of, word_of = cache(relations.key), cache(relations.roles), cache(predicate_word)
 
     def read(subject: str, triples: set[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         labels, stated, implied = [], 0, 0
         for _, predicate, object, language in triples:
-            if language is not None and word_of(predicate) in _LABELS:
+            if language is not None and word_of(predicate) in LABELS:
                 labels.append((object, language))
                 continue
-            if word_of(predicate) in _CLASSES and (type := standard_type(word_of(object.strip("<>")))):
+            if word_of(predicate) in CLASSES and (type := standard_type(relation_key(object.strip("<>")))):
                 stated |= _types(type) * (type != "Other")
             role = roles_of(predicate)[0]
             implied |= BITS["Person"] if role.type == "Person" else (role.barred & BITS["Person"]) and ~role.barred
             known = schema.get(key_of(predicate))
-            for target in [object] if language is None else map(digest, _literal_keys(object)):
+            for target in [object] if language is None else (LITERAL + key for key in _literal_keys(object)):
                 yield subject, None, None, key_of(predicate), known and known.inverse, target
-        english = [text for text, language in labels if language.split("-")[0] in ("", "en", "mul")]
+        english = [text for text, language in labels if language.split("-")[0] in ENGLISH]
         others = [text for text, _ in labels if not english or not text.isascii()]
         types = stated or implied & _ANY or _ANY
         for key in _label_keys({*english, *others}, types == BITS["Person"]):
@@ -86,7 +90,7 @@ def read_subjects(schema: Schema, output: pa.Schema, batches: Batches) -> Iterat
 
 def _literal_keys(text: str) -> set[str]:
     """Return the keys of the names and values that a literal states. A day states its month and its year too."""
-    date = read_date(text)
+    date = read_xsd_date(text) or read_date(text)
     return {plain_key(text), *map(value_key, [date, *coarser(date)] if date else ())}
 
 
@@ -111,7 +115,7 @@ def dropped_facts(drops: Sequence[Sequence[str]], schema: Schema) -> list[tuple[
 
 
 def _called(text: str) -> set[str]:
-    date = read_date(text)
+    date = read_xsd_date(text) or read_date(text)
     return {plain_key(text), *([value_key(date)] if date else ())}
 
 

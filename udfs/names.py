@@ -13,7 +13,7 @@ import pyarrow as pa
 from factmill.conf.schema import Schema
 from factmill.models.resolution.blocks import Heard, link_block
 from factmill.models.resolution.document import Document, Record
-from factmill.models.resolution.name import Name, read_name
+from factmill.models.resolution.name import LIKELY_RANK, Name, read_name
 from factmill.models.resolution.notes import Note, own_notes
 from factmill.models.resolution.pins import Pins
 from factmill.models.resolution.roles import Relations, Role
@@ -22,7 +22,7 @@ Batches = Iterable[pa.RecordBatch]
 #: How many names and notes a worker holds, at about 700 bytes each, before it starts afresh.
 _REMEMBERED = 600_000
 _BATCH = 10_000
-_READ = ("head", "head_type", "tail", "tail_type", "relation", "head_mention", "tail_mention", "sentence", "confidence")
+_READ = ("source", "document", "head", "head_type", "tail", "tail_type", *Record._fields[2:], "document_date")
 
 
 def rows(batches: Batches, columns: Sequence[str] | None = None) -> Iterator[tuple[Any, ...]]:
@@ -54,12 +54,18 @@ class _Reader:
     def __init__(self, schema: Schema, pins: Pins) -> None:
         relations = Relations(schema)
         self._pins, self._roles, self.relation_key = pins, cache(relations.roles), cache(relations.key)
+        self.stored_relation = cache(relations.stored)
         self.names: dict[tuple[str, str | None, Role], Name] = {}
 
     def record(self, row: tuple[Any, ...]) -> Record:
-        roles = self._roles(row[6])
-        head, tail = (row[2], row[3], roles[0]), (row[4], row[5], roles[1])
-        return Record(self.names.get(head) or self._read(head), self.names.get(tail) or self._read(tail), *row[6:])
+        _, _, head, head_type, tail, tail_type, relation, head_mention, tail_mention, sentence, confidence, _ = row
+        head_role, tail_role = self._roles(relation)
+        head_end, tail_end = (head, head_type, head_role), (tail, tail_type, tail_role)
+        head_name = self.names.get(head_end) or self._read(head_end)
+        tail_name = self.names.get(tail_end) or self._read(tail_end)
+        return Record(
+            head_name, tail_name, self.relation_key(relation), head_mention, tail_mention, sentence, confidence
+        )
 
     def _read(self, end: tuple[str, str | None, Role]) -> Name:
         self.names[end] = name = self._pins.apply(read_name(*end))
@@ -72,7 +78,7 @@ def resolve_documents(schema: Schema, pins: Pins, output: pa.Schema, batches: Ba
     waiting: list[pa.RecordBatch] = []
     reader = _Reader(schema, pins)
     notes: Counter[Note] = Counter()
-    plain: Counter[Name] = Counter()
+    plain: Counter[tuple[Name, bool]] = Counter()
     heads: list[str] = []
     tails: list[str] = []
 
@@ -84,21 +90,26 @@ def resolve_documents(schema: Schema, pins: Pins, output: pa.Schema, batches: Ba
     def statements() -> Iterator[pa.RecordBatch]:
         while waiting and len(heads) >= (size := waiting[0].num_rows):
             batch = waiting.pop(0)
-            keys = [reader.relation_key(relation) for (relation,) in rows([batch], ["relation"])]
-            found = [pa.array(column, pa.string()) for column in (heads[:size], keys, tails[:size])]
+            relations = [relation for (relation,) in rows([batch], ["relation"])]
+            keys, stored = [*map(reader.relation_key, relations)], [*map(reader.stored_relation, relations)]
+            found = [pa.array(column, pa.string()) for column in (heads[:size], keys, tails[:size], stored)]
             del heads[:size], tails[:size]
             columns = [*found, *batch.select(statement.names[len(found) :]).columns]
             struct = pa.StructArray.from_arrays(columns, statement.names).cast(statement)
             yield pa.record_batch([struct, pa.nulls(size, note)], schema=output)
 
     def counted() -> Iterator[pa.RecordBatch]:
-        own = ((each, documents) for name, documents in plain.items() for each in own_notes(name, name.node))
+        own = (
+            (each, documents)
+            for (name, likely), documents in plain.items()
+            for each in own_notes(name, name.node, likely)
+        )
         for batch in batched(((*each, documents) for each, documents in chain(own, notes.items())), note):
             yield pa.record_batch([pa.nulls(batch.num_rows, statement), batch.to_struct_array()], schema=output)
         for table in (notes, plain, reader.names):
             table.clear()
 
-    for (source, id), group in groupby(rows(kept(), ("source", "document", *_READ)), itemgetter(0, 1)):
+    for (source, id), group in groupby(rows(kept(), _READ), itemgetter(0, 1)):
         records = list(map(reader.record, group))
         document = Document(source, id, records)
         heads += [document.nodes[record.head] for record in records]
@@ -125,19 +136,24 @@ def link_blocks(pins: Pins, output: pa.Schema, batches: Batches) -> Iterator[pa.
 
 
 def describe_entities(output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
-    """Take (id, name, type, rank, value, documents), each id's together. Yield the entities."""
+    """Take (id, name, type, rank, value, likely, documents), each id's together. Yield the entities."""
     return batched((_entity(id, list(group)) for id, group in groupby(rows(batches), itemgetter(0))), output)
 
 
 def _entity(id: str, notes: list[tuple[Any, ...]]) -> tuple[Any, ...]:
     ranks: dict[str, int] = defaultdict(int)
     uses: dict[str, int] = defaultdict(int)
+    likely_uses: dict[str, int] = defaultdict(int)
     types: dict[str, int] = defaultdict(int)
-    for _, name, type, rank, _, documents in notes:
-        ranks[name] = max(ranks[name], rank)
+    likely_types: dict[str, int] = defaultdict(int)
+    for _, name, type, rank, _, likely, documents in notes:
+        ranks[name] = max(ranks[name], rank + LIKELY_RANK * likely)
         uses[name] += documents
         types[type] += documents
-    name = max(ranks, key=lambda name: (ranks[name], uses[name], len(name), name))
-    type = max(types, key=lambda type: (type not in ("", "Other"), types[type], type)) or "Other"
+        if likely:
+            likely_uses[name] += documents
+            likely_types[type] += documents
+    name = max(ranks, key=lambda name: (ranks[name], likely_uses[name] or uses[name], len(name), name))
+    type = max(types, key=lambda type: (type not in ("", "Other"), likely_types[type], types[type], type)) or "Other"
     datatype, _, value = max(note[4] or "" for note in notes).partition(" ")
     return id, name, type, sorted(ranks), None, value or None, datatype or None

@@ -14,6 +14,7 @@ from .spelling import words
 def read_alias(text: str, type: str, mention: str) -> Name | None:
     """Read a mention of the name `text`. "She", "the company" and "her father" are no names, and give None."""
     alias = read_name(mention, type or None, Role())
+    mention = alias.text
     parts = words(mention)
     if alias.acronym or alias.shape == Shape.COUNTRY or parts == words(text):
         return alias

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .name import ID_LENGTH, Shape, digest
 from .notes import LONE, Mark
 from .pins import Pins
-from .votes import Tally, akin, precedence, vote
+from .votes import Tally, akin, strongest_first, vote
 
 _CLAIMS = (Mark.FULLER, Mark.EXPANSION, Mark.LEGAL, Mark.RIVAL)
 
@@ -20,6 +20,7 @@ class Heard(NamedTuple):
     mark: str
     barred: int
     detail: str
+    likely: bool
     documents: int
 
 
@@ -33,25 +34,29 @@ def link_block(block: str, notes: Iterable[Heard], pins: Pins) -> Iterator[tuple
             others[note.mark].append(note)
         else:
             nodes[note.node] = note
-            tallies[note.kind].add(note.documents, note.barred, note.mark)
+            tallies[note.kind].add(note.documents, note.barred, note.mark, note.likely)
+            if note.mark == Shape.PARTIAL:
+                others[Mark.SURNAME].append(note)
     if not nodes:
         return
-    is_surname = Mark.SURNAME in others or any(note.mark == Shape.PARTIAL for note in nodes.values())
-    local = {node for node, note in nodes.items() if is_surname and note.mark in LONE}
-    shared = {note.kind: node for node, note in nodes.items() if node not in local}
+    if all(note.mark == Shape.LOCAL for note in nodes.values()):  # One document id, in one source or in several.
+        yield from ((node, digest(node)) for node in nodes if len(nodes) > 1)
+        return
+    is_likely_person = "Person" in tallies and tallies["Person"].likely
+    is_surname = any(note.likely or not is_likely_person for note in others[Mark.SURNAME])
+    local = {node for node, note in nodes.items() if note.mark in (LONE if is_surname else [Shape.PARTIAL])}
+    is_person_shared = any(note.kind == "Person" for node, note in nodes.items() if node not in local)
     if block in pins.whole:
-        winners, local = dict.fromkeys(tallies, min(tallies, key=precedence)), set()
+        winners, local = dict.fromkeys(tallies, strongest_first(tallies)[0]), set()
     elif block in pins.unvoted:
         winners = {kind: kind for kind in tallies}
     else:
-        winners = vote(tallies, None if "Person" in shared else "Person")
-    # A single name's id is not the block's, and so it is left alone when a place of that name turns up.
-    targets = {kind: node[:ID_LENGTH] for kind, node in shared.items() if not node.startswith(block)}
-    plain = sorted({kind for kind in winners.values() if kind in shared} - set(targets), key=precedence)
-    targets |= {kind: digest(block, kind) if position else block for position, kind in enumerate(plain)}
-    if block in pins.whole:
-        targets = dict.fromkeys(winners.values(), block)
-    if block not in pins.apart and (claims := [note for mark in _CLAIMS for note in others[mark]]):
+        winners = vote(tallies, None if is_person_shared else "Person")
+    own_ids = {note.kind: node[:ID_LENGTH] for node, note in sorted(nodes.items()) if node not in local}
+    targets = {kind: own_ids[kind] for kind in winners.values() if kind in own_ids}
+    claims = [note for mark in _CLAIMS for note in others[mark]]
+    claims = [claim for claim in claims if claim.likely] or claims
+    if claims and block not in pins.apart:
         for kind in targets:
             marks = {mark for minor in tallies if winners[minor] == kind for mark in tallies[minor].marks}
             marks |= {Mark.ACRONYM} if block in pins.whole else set()

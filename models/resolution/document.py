@@ -15,7 +15,7 @@ from .roles import BITS
 from .spelling import acronym
 from .votes import Tally, vote
 
-#: A record below this confidence is not taken to show that two people differ, or that they are one.
+#: A record below this confidence is doubtful, and its names may be badly cut: they give way to those of the others.
 _LIKELY = 0.5
 #: A word that more people than this bear in one document singles out none of them.
 _CROWD = 200
@@ -37,6 +37,7 @@ class Document:
     def __init__(self, source: str, id: str, records: Sequence[Record]) -> None:
         self._records = records
         self._counts = counts = Counter([name for record in records for name in record[:2]])
+        self._likely = Counter([name for record in records if record.confidence >= _LIKELY for name in record[:2]])
         self._fuller: dict[Name, Name] = {}
         #: Short names, each with the name that it stands for here and may stand for elsewhere.
         self._defined: list[tuple[Name, Name]] = []
@@ -45,7 +46,7 @@ class Document:
             for head, tail, _, head_mention, tail_mention, _, _ in records
             if head_mention or tail_mention
             for name, mention in ((head, head_mention), (tail, tail_mention))
-            if mention and mention != name.text and name.shape != Shape.VALUE
+            if mention and mention != name.text and name.shape not in (Shape.VALUE, Shape.COMMON)
         }
         self._join_people()
         if len({name.key for name in counts}) < len(counts):
@@ -54,14 +55,15 @@ class Document:
         self._join_acronyms()
         free = self._free()
         self.nodes = {name: name.node or node_of(name, source, id) for name in free}
-        #: The names whose `own_notes` are the same in every document, and so are left to the caller.
-        self.plain = [name for name in free if name.node]
+        #: The names whose `own_notes` are the same in every document, and so left to the caller, and if each is likely.
+        self.plain = [(name, name in self._likely) for name in free if name.node]
         self.notes: set[Note] = set()
         if self._fuller or self._mentions or self._defined:
             self.nodes |= {name: self.nodes[self._root(name)] for name in self._fuller}
             self.notes.update(self._alias_notes())
         if len(self.plain) < len(free):
-            self.notes.update(self._ties(), *(own_notes(name, self.nodes[name]) for name in free if not name.node))
+            local = (own_notes(name, self.nodes[name], name in self._likely) for name in free if not name.node)
+            self.notes.update(self._ties(), *local)
 
     def _free(self) -> list[Name]:
         return [name for name in self._counts if name not in self._fuller]
@@ -71,10 +73,20 @@ class Document:
             name = self._fuller[name]
         return name
 
+    @cached_property
+    def _likely_keys(self) -> set[str]:
+        return {name.key for name in self._likely}
+
+    def _of_likely(self, found: list[Name]) -> list[Name]:
+        return [name for name in found if name.key in self._likely_keys]
+
     def _only(self, found: list[Name]) -> Name | None:
-        """Return the entity that these names all are, if they are one."""
-        roots = [self._root(name) for name in found]
-        return min(roots, key=_order) if len({root.key for root in roots}) == 1 else None
+        """Return the entity that these names all are, if they are one. A doubtful name is no rival to a likely one."""
+        roots = [self._root(name) for name in self._of_likely(found) or found]
+        return min(roots, key=self._order) if len({root.key for root in roots}) == 1 else None
+
+    def _order(self, name: Name) -> tuple[bool, bool, int, str, str, int]:
+        return not name.kind, name not in self._likely, -name.rank, name.text, name.type, name.barred
 
     def _join_people(self) -> None:
         """Join a short name to the only person here whom it fits."""
@@ -98,6 +110,8 @@ class Document:
                 continue
             found = [other for other in near if other is not name and fits(short, people[other])]
             found = [other for other in found if _size(people[other]) > _size(short)]
+            if name.shape != Shape.PARTIAL and name.key in self._likely_keys:
+                found = self._of_likely(found)  # Or "Astronaut Alan Shepard" would take him from the other documents.
             full = self._only(found) if found else None
             if (
                 full
@@ -117,7 +131,8 @@ class Document:
 
     @cached_property
     def _things(self) -> set[str]:
-        return {name.key for name in self._counts if name.kind not in ("Person", "")}
+        sure = (name for name in self._counts if name in self._likely or name.key not in self._likely_keys)
+        return {name.key for name in sure if name.kind not in ("Person", "")}
 
     @cached_property
     def _related(self) -> set[frozenset[str]]:
@@ -135,9 +150,11 @@ class Document:
                 continue
             tallies: dict[str, Tally] = defaultdict(Tally)
             for name in names:
-                tallies[name.kind].add(self._counts[name], name.barred, mark(name))
+                tallies[name.kind].add(
+                    self._likely[name] or self._counts[name], name.barred, mark(name), name in self._likely
+                )
             winners = vote(tallies)
-            best = {name.kind: name for name in sorted(names, key=_order, reverse=True)}
+            best = {name.kind: name for name in sorted(names, key=self._order, reverse=True)}
             self._fuller |= {name: best[winners[name.kind]] for name in names if winners[name.kind] != name.kind}
 
     def _join_legal_forms(self) -> None:
@@ -179,7 +196,7 @@ class Document:
         names: dict[str, Name] = {}
         for sentence in {record.sentence for record in self._records if record.sentence and "(" in record.sentence}:
             for short, texts in definitions(sentence):
-                names = names or {_bare(name.text): name for name in sorted(self._spelled_out(), key=_order)}
+                names = names or {_bare(name.text): name for name in sorted(self._spelled_out(), key=self._order)}
                 name = next((names[text] for text in map(_bare, texts) if text in names), None)
                 if name and abbreviates(letters := acronym(short), name.text):
                     stated[letters].append(name)
@@ -194,17 +211,19 @@ class Document:
 
     def _alias_notes(self) -> Iterator[Note]:
         for name in self._fuller:
-            yield Note(self.nodes[name], name=name.text, rank=min(name.rank, self._root(name).rank - 1))
+            rank = min(name.rank, self._root(name).rank - 1)
+            yield Note(self.nodes[name], name=name.text, rank=rank, likely=name in self._likely)
         defined = list(self._defined)
         for name, mention in self._mentions:
             if alias := read_alias(name.text, name.type, mention):
-                yield Note(self.nodes[name], name=mention)
+                yield Note(self.nodes[name], name=alias.text)
                 if is_short_form(alias, name):
                     defined.append((alias, name))
         for short, full in defined:
             root = self._root(full)
             if root.shape in (Shape.FULL, Shape.COUNTRY) and root.key != short.key:
-                yield Note(self.nodes[root], digest(short.key), root.kind, _claim(short, root), detail=digest(root.key))
+                claim = Note(self.nodes[root], digest(short.key), root.kind, _claim(short, root))
+                yield claim._replace(detail=digest(root.key), likely=root.key in self._likely_keys)
 
     def _ties(self) -> Iterator[Note]:
         """Note what is said of a person's lone name, by which another document's may be known for the same."""
@@ -217,10 +236,6 @@ class Document:
                 if telling or record.sentence:
                     said = digest(end, record.relation, other.key, "" if telling else record.sentence or "")
                     yield Note(self.nodes[name], digest(name.key), mark=Mark.TIE, detail=said)
-
-
-def _order(name: Name) -> tuple[bool, int, str, str, int]:
-    return not name.kind, -name.rank, name.text, name.type, name.barred
 
 
 def _size(person: Person) -> int:

@@ -5,17 +5,20 @@ from hashlib import blake2b
 from typing import Final
 from unicodedata import is_normalized
 
-from factmill.conf.schema import LITERAL_TYPES
+from factmill.conf.schema import COMMON_TYPES, LITERAL_TYPES
 
 from .lexicon import ABBREVIATIONS, countries, listed, standard_type
 from .people import Person, is_partial, looks_personal, read_person
+from .relative import is_relative
 from .roles import BITS, Role
-from .spelling import acronym, joined, words
+from .spelling import acronym, fold, joined, without_marks, words
 from .values import Value, measure_key, read_date, read_number
 
 ID_LENGTH = 20
 #: An entity is called by its name of the highest rank. This is added for a country's usual name.
 USUAL = 1 << 20
+#: And this for a name that a likely record gives, which outranks any length.
+LIKELY_RANK = USUAL // 2
 _SPELLED_OUT = {"football club": "fc", "public limited company": "plc", "limited liability company": "llc"}
 _EXPANDABLE = {*ABBREVIATIONS, "club", "company"}
 
@@ -28,8 +31,10 @@ class Shape:
     SINGLE: Final = "single"
     #: Smith, Mary or Alan S: not the same person in two documents, unless they say the same of them.
     PARTIAL: Final = "partial"
-    #: The University, the Park: another one in each document.
+    #: The University, the Park, last Saturday: another one in each document.
     LOCAL: Final = "local"
+    #: A title or a kind of thing, which has no rule but that its spellings are one.
+    COMMON: Final = "common"
     VALUE: Final = "value"
 
 
@@ -72,11 +77,14 @@ def plain_key(text: str) -> str:
 
 def read_name(text: str, type: str | None, role: Role) -> Name:
     """Read a name that has this type, if any, at this end of a relation."""
+    text = without_marks(text)
     type = None if type and type.lower() in listed("no_types") else type
     standard = standard_type(type) if type else None
     kind = "" if standard == "Other" else standard or type or ""
     if (not kind or kind in LITERAL_TYPES) and (literal := _literal(text, type, kind, role)):
         return literal
+    if (common := kind if type else role.type) in COMMON_TYPES:
+        return _common_noun(text, common)
     if not type and role.type not in LITERAL_TYPES:
         # Of what a relation implies, only being a person or not is sure enough to keep two names apart.
         type, kind = role.type, "Person" if role.type == "Person" else ""
@@ -133,13 +141,27 @@ def _literal(text: str, type: str | None, kind: str, role: Role) -> Name | None:
     if value:
         kind = "Number" if value.datatype in ("integer", "decimal") else "Date"
         return Name(text, kind, kind, value_key(value), Shape.VALUE, len(text), value=value)
+    if is_date and is_relative(fold(text), is_date=kind == "Date" or bool(role.barred)):
+        return Name(text, "Date", "Date", f"\0{_bare_words(text)}", Shape.LOCAL, len(text))
     if not kind:
         return None
+    key = _bare_words(text) if kind == "Date" else measure_key(text)
+    kind_of_value = kind if kind in ("Date", "Money") else "Quantity"
+    return Name(text, kind, kind_of_value, f"\0{key or text}", Shape.VALUE, len(text))
+
+
+def _bare_words(text: str) -> str:
     parts = words(text.replace("-", " "))
-    key = " ".join(parts[parts[:1] == ["the"] :]) if kind == "Date" else measure_key(text)
-    return Name(
-        text, kind, kind if kind in ("Date", "Money") else "Quantity", f"\0{key or text}", Shape.VALUE, len(text)
-    )
+    has_article = len(parts) > 1 and parts[0] in ("the", "a", "an")
+    return " ".join(joined(parts[has_article:])) or text
+
+
+def _common_noun(text: str, type: str) -> Name:
+    """Its key holds its type, so that it meets no other name. The spelling with the fewest capitals ranks highest."""
+    has_article = text.lower().startswith(("the ", "a ", "an "))
+    capitals = min(sum(map(str.isupper, text)), 999)
+    rank = 1000 * (1 + (not has_article)) - capitals
+    return Name(text, type, type, f"\0{type}\0{_bare_words(text)}", Shape.COMMON, rank)
 
 
 def value_key(value: Value) -> str:
@@ -199,5 +221,8 @@ def _rank(name: Name) -> int:
     is_plain = not (text.isupper() or text.islower()) or 0 < len(name.acronym) <= 4
     is_tidy = text.isprintable() and "  " not in text and text == text.strip() and is_normalized("NFC", text)
     length = len(text) if name.shape == Shape.COUNTRY and not name.rank else len(name.key)
-    style = 8 * (not has_title) + 4 * (not has_article) + 2 * is_plain + is_tidy
-    return 64 * min(length, 1000) + 4 * style + 2 * (not text.isascii()) + (len(text) >= len(name.key))
+    has_accents, has_full_words = not text.isascii(), len(text) >= len(name.key)
+    rank = min(length, 1000)
+    for merit in (not has_title, not has_article, is_plain, is_tidy, has_accents, has_full_words):
+        rank = 2 * rank + merit
+    return rank

@@ -42,6 +42,8 @@ class Note(NamedTuple):
     name: str | None = None
     type: str = ""
     rank: int = 0
+    #: It rests on a likely record. What doubtful records say counts only where no likely one speaks.
+    likely: bool = False
 
 
 LONE = (Shape.SINGLE, Shape.PARTIAL)
@@ -49,35 +51,36 @@ LONE = (Shape.SINGLE, Shape.PARTIAL)
 
 def node_of(name: Name, source: str, document: str) -> str:
     """Return the node of a name that no other in its document stands for."""
-    if name.shape == Shape.LOCAL:
-        return digest(name.key, name.kind, document)
-    if name.shape not in LONE:
-        name.node = f"{digest(name.key)}:{name.kind}"
+    if name.shape not in (*LONE, Shape.LOCAL):
+        name.node = f"{digest(name.key, name.kind)}:{name.kind}"
         return name.node
     # The source is a path, which an id depends on only where two sources have the same document id.
+    in_source = digest(source)[:10]
+    if name.shape == Shape.LOCAL:
+        return f"{digest(name.key, name.kind, document)}:{in_source}"
     local = digest(name.key, "Person", document)
-    return f"{local if name.shape == Shape.PARTIAL else digest(name.key, 'Person')}:{local}:{digest(source)[:10]}"
+    return f"{local if name.shape == Shape.PARTIAL else digest(name.key, 'Person')}:{local}:{in_source}"
 
 
-def own_notes(name: Name, node: str) -> list[Note]:
+def own_notes(name: Name, node: str, likely: bool) -> list[Note]:
     """Return the notes that follow from such a name alone."""
     if name.shape == Shape.LOCAL:
-        return [Note(node, name=name.text, type=name.type, rank=name.rank)]
-    block, kind = (digest(name.key), "Person") if name.shape in LONE else (node[:ID_LENGTH], name.kind)
+        return [Note(node, node[:ID_LENGTH], name.kind, Shape.LOCAL, 0, None, name.text, name.type, name.rank, likely)]
+    block, kind = digest(name.key), "Person" if name.shape in LONE else name.kind
     detail = " ".join(name.value) if name.value else None
     rank = 0 if name.country else name.rank
-    notes = [Note(node, block, kind, mark(name), name.barred, detail, name.text, name.type, rank)]
+    notes = [Note(node, block, kind, mark(name), name.barred, detail, name.text, name.type, rank, likely)]
     if name.country:
-        notes.append(Note(node, name=name.country, rank=USUAL))
+        notes.append(Note(node, name=name.country, rank=USUAL, likely=likely))
     if name.stem:
         claim = Mark.RIVAL if name.key.endswith(" company") else Mark.LEGAL
-        notes.append(Note(node, digest(name.stem), kind, claim, detail=block))
+        notes.append(Note(node, digest(name.stem), kind, claim, detail=block, likely=likely))
     if name.person and name.shape == Shape.FULL and len(parts := name.person.words) > 1:
         if kind and parts[-1].isalpha() and parts[-1] not in people("surnames"):
-            notes.append(Note(None, digest(parts[-1]), mark=Mark.SURNAME))
+            notes.append(Note(None, digest(parts[-1]), mark=Mark.SURNAME, likely=likely))
         if len(parts) > 2:
             short = " ".join(filter(None, (parts[0], parts[-1], name.person.suffix)))
-            notes.append(Note(node, digest(short), kind, Mark.RIVAL, detail=block))
+            notes.append(Note(node, digest(short), kind, Mark.RIVAL, detail=block, likely=likely))
     return notes
 
 

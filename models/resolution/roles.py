@@ -27,11 +27,13 @@ _ABOUT_PERSON = re.compile(
 _BETWEEN_PEOPLE = re.compile(r"\b(spouse|married)\b")
 _TO_COUNTRY = re.compile(r"\b(country|nationality|citizen\w*)\b")
 _TO_DATE = re.compile(r"\b(date|year|born|birth|died|death|founded|established|inception|published|released|since)\b")
+_PREFIX = re.compile(r"^[A-Za-z][\w-]*:(?=[^\s:]+$)")
+_WIKIDATA = re.compile(r"(?:wdt?:|https?://www\.wikidata\.org/(?:prop/direct/|entity/|wiki/Property:))?(P\d+)", re.I)
 
 
 def relation_key(name: str) -> str:
     """Return what placeOfBirth, place_of_birth and an IRI that ends in either have in common."""
-    local = re.split(r"[/#]", name.rstrip("/#"))[-1] if "://" in name else name
+    local = re.split(r"[/#]", name.rstrip("/#>"))[-1] if "://" in name else _PREFIX.sub("", name)
     return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", local)))
 
 
@@ -46,11 +48,25 @@ class Relations:
             for name in (relation.label, relation.iri, relation.id)
             if name
         }
+        self._iris = {relation.iri: relation.id for relation in schema.values() if relation.iri}
+
+    def stored(self, name: str) -> str:
+        """Return the id of the schema's relation that has this id, label or IRI, or else the name as it is.
+
+        An IRI of another vocabulary is its owner's own relation, whatever word it ends in.
+        """
+        if name in self.schema:
+            return name
+        bare = name.strip().strip("<>")
+        if (found := _WIKIDATA.fullmatch(bare)) and found[1].upper() in self.schema:
+            return found[1].upper()
+        is_iri = "://" in bare or bare.startswith("urn:") or _PREFIX.match(bare)
+        return self._iris.get(bare, name) if is_iri else self._ids.get(relation_key(bare), name)
 
     def key(self, name: str) -> str:
         """Return the id of the schema's relation of this name, or else the name's key."""
-        key = relation_key(name)
-        return name if name in self.schema else self._ids.get(key, key)
+        stored, key = self.stored(name), relation_key(name)
+        return stored if stored in self.schema else self._ids.get(key, key)
 
     def roles(self, name: str) -> tuple[Role, Role]:
         """Return the roles of the head and of the tail."""

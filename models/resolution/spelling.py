@@ -1,7 +1,9 @@
 """What two spellings of one name have in common."""
 
+import html
 import re
 import unicodedata
+from html.entities import html5
 
 #: Letters that Unicode does not take apart, and marks that have a plainer twin.
 _PLAIN = {
@@ -15,6 +17,33 @@ _SOFT = str.maketrans(dict.fromkeys('.,:;-_/()"', " ") | {"'": "", "&": " & "})
 #: Punctuation that is part of a number, or a sign: 1.5, -5, B-.
 _NUMERIC = re.compile(r"[-.:/](?:(?<=\d[.:/])(?=\d)|(?<=-)(?<!\S-)(?=\d)|(?<=\w-)$)")
 _HARD = {".": "․", ":": "꞉", "/": "⁄", "-": "−"}
+_ESCAPE = re.compile(r"&(?:amp;)*#?\w+;")
+#: Trademark signs and emoji. Notes and card suits, as in B♭ and I ♥ NY, are emoji only with the selector that says so.
+_PICTURES = re.compile(
+    r"[™®©℠]\ufe0f?|\((?:TM|R)\)$"
+    r"|(?:[\u2600-\u265f\u2670-\u27bf\u2b50\U0001f000-\U0001faff]|[\u2190-\u2bff]\ufe0f)[\ufe0f\u200d\U000e0020-\U000e007f]*"
+)
+#: A dash or a bullet at either end, and a footnote's number. Those of B-, -5 and km² are a part of the name.
+_ENDS = re.compile(
+    r"^[-–—•·*]+\s+|\s[-–—•·*|]+$|(?<=[^\W\d_]{3})[-–—]+$|(?<=[^\W\d_]{4})[¹²³⁰⁴-⁹]+$|(?<=\S)\[\d{1,3}\]$"
+)
+
+
+def without_marks(text: str) -> str:
+    """Return a name without the stray marks that belong to no name, unless it is nothing but those."""
+    if text.isascii() and text.replace(" ", "").isalnum():
+        return text
+    unescaped = _ESCAPE.sub(_unescaped, text)
+    bare, marks = _PICTURES.subn("", unescaped)
+    bare = " ".join(bare.split()) if marks else bare
+    while (shorter := _ENDS.sub("", bare.strip())) != bare.strip():
+        bare = shorter.strip()
+    return bare if any(map(str.isalnum, bare)) else unescaped
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    escape = re.sub("&(?:amp;)+(?=.)", "&", found[0])
+    return html.unescape(escape) if escape[1] == "#" else html5.get(escape[1:], found[0])
 
 
 class _Folding(dict[int, str]):

@@ -5,15 +5,11 @@ from typing import NamedTuple
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from factmill.models.resolution.predicates import ALIASES, ENGLISH, LABELS, NOT_RELATIONS, NOT_WORD
 from factmill.udfs.bags import keyed_names
 
 from ..runtime.batches import Cache, map_batches
 
-_MAIN_LABELS, _ALIASES = (
-    ("label", "preflabel", "name"),
-    ("altlabel", "hiddenlabel", "alternatename", "alias", "aliases"),
-)
-_NOT_RELATIONS = ("type", "a", "comment", "description", "sameas", *_MAIN_LABELS, *_ALIASES)
 _DATE_PATTERNS = ("d MMMM y", "MMMM d, y", "d MMM y", "MMM d, y")
 
 
@@ -25,17 +21,17 @@ class Base(NamedTuple):
 
 
 def read_base(seed: DataFrame, cached: Cache) -> Base:
-    """Take the triples of `pipelines.seed.SEED`."""
+    """Take the triples of `inputs.seed.SEED`."""
     relation = F.expr("if(predicate like '%://%', regexp_extract(predicate, '([^/#]+)[/#]*$'), predicate)")
     triples = cached(
         seed.withColumn("relation", relation)
-        .withColumn("kind", F.expr("regexp_replace(lower(relation), '^(rdfs?|skos):|[^a-z0-9]', '')"))
-        .where("language is null or split_part(lower(language), '-', 1) in ('', 'en', 'mul')")
+        .withColumn("kind", F.regexp_replace(F.lower("predicate"), NOT_WORD, ""))
+        .where(F.isnull("language") | F.substring_index(F.lower("language"), "-", 1).isin(*ENGLISH))
     )
     # A table gives each tail both as a thing and as a value.
     has_things = "max(language is null) over (partition by subject, predicate)"
     facts = cached(
-        triples.where(~F.col("kind").isin(*_NOT_RELATIONS))
+        triples.where(~F.col("kind").isin(*NOT_RELATIONS))
         .withColumn("has_things", F.expr(has_things))
         .where("language is null or not has_things")
         .selectExpr(
@@ -45,8 +41,8 @@ def read_base(seed: DataFrame, cached: Cache) -> Base:
             "if(predicate like '%://%', predicate, null) iri",
         )
     )
-    labels = triples.where(F.col("kind").isin(*_MAIN_LABELS, *_ALIASES) & F.col("language").isNotNull()).select(
-        F.col("subject").alias("node"), F.col("kind").isin(*_ALIASES).alias("alias"), F.trim("object").alias("name")
+    labels = triples.where(F.col("kind").isin(*LABELS) & F.col("language").isNotNull()).select(
+        F.col("subject").alias("node"), F.col("kind").isin(*ALIASES).alias("alias"), F.trim("object").alias("name")
     )
     nodes = cached(_nodes(facts, labels))
     ends = [
@@ -76,7 +72,7 @@ def _nodes(facts: DataFrame, labels: DataFrame) -> DataFrame:
     named = labels.groupBy("node").agg(
         F.expr("min(struct(alias, name)).name label"), F.collect_set("name").alias("names")
     )
-    day = "try_to_date(regexp_extract(label, '^[+]?([0-9]{4}-[0-9]{2}-[0-9]{2})(T00:00:00Z?)?$'))"
+    day = "try_to_date(regexp_extract(label, '^[+]?([0-9]{4}-[0-9]{2}-[0-9]{2})(T[0-9:.]+)?(Z|[-+][0-9:]+)?$'))"
     spelled = ", ".join(f"date_format(day, '{pattern}')" for pattern in _DATE_PATTERNS)
     return (
         facts.selectExpr("explode(array(subject, object)) node")

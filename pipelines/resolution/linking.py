@@ -37,7 +37,8 @@ def link_seed(
     """Return the entities with their `seed_iri`, and the support with `new`."""
     base = cached(map_batches(together(seed, "subject"), partial(linking.read_subjects, schema), _SEED))
     labels = base.where("key is not null").selectExpr("id subject", "key", "types seed_types")
-    ours = map_batches(entities.select("id", "name", "type", "value", "aliases"), linking.entity_keys, _KEYS)
+    described = entities.select("id", "name", "type", "value", "datatype", "aliases")
+    ours = cached(map_batches(described, linking.entity_keys, _KEYS))
     matches = ours.join(labels, "key", "inner").where("types & seed_types != 0").select("id", "subject").distinct()
     links = cached(
         matches.selectExpr("*", "count(*) over (partition by id) * count(*) over (partition by subject) rivals")
@@ -46,13 +47,12 @@ def link_seed(
     )
     iris = links.where("subject like '<%'").selectExpr("id", "substr(subject, 2, length(subject) - 2) iri")
     linked = entities.join(iris, "id", "left").withColumn("seed_iri", F.expr("if(value is null, iri, null)"))
-    # A literal stands for the entity of that name or value, whose id needs no look-up.
+    literals = ours.select("id", F.concat(F.lit(linking.LITERAL), "key"))
     known = (
         base.where("relation_key is not null")
         .selectExpr("id subject", "relation_key", "inverse", "object")
         .join(links.toDF("head_id", "subject"), "subject", "inner")
-        .join(links.toDF("tail_id", "object"), "object", "left")
-        .selectExpr("head_id", "relation_key", "inverse", "coalesce(tail_id, object) tail_id")
+        .join(links.union(literals).toDF("tail_id", "object"), "object", "inner")
         .selectExpr("stack(2, head_id, relation_key, tail_id, tail_id, inverse, head_id)")
         .toDF(*_FACT)
         .distinct()

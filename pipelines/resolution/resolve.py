@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from factmill.conf.schema import Schema
+from factmill.models.resolution.blocks import Heard
 from factmill.models.resolution.name import ID_LENGTH
 from factmill.models.resolution.pins import Pins
 from factmill.udfs import names
@@ -18,13 +19,13 @@ from ..runtime.batches import caching, map_batches, together
 from .components import LINKS, moved_nodes
 from .linking import drop_facts, link_seed
 
-_PASSED = f"relation string, source string, document string, document_date string, {tables.QUOTE}"
+_PASSED = f"source string, document string, document_date string, {tables.QUOTE}"
 _NOTE = (
     "node string, block string, kind string, mark string, barred int, detail string, name string, type string, "
-    "rank int, documents long"
+    "rank int, likely boolean, documents long"
 )
 #: `same` says that the record itself has one name at both ends.
-_STATEMENT = f"head_node string, relation_key string, tail_node string, same boolean, {_PASSED}"
+_STATEMENT = f"head_node string, relation_key string, tail_node string, relation string, same boolean, {_PASSED}"
 _RESOLVED = f"statement struct<{_STATEMENT}>, note struct<{_NOTE}>"
 _COLUMNS = tables.columns(_PASSED)
 #: Empty in place of null on their way through Python, since Arrow takes quadratic time over a run of null arrays.
@@ -49,10 +50,10 @@ def resolve(
         )
         resolved = cached(map_batches(documents, partial(names.resolve_documents, schema, pins), _RESOLVED))
         heard = resolved.where("note.block is not null").selectExpr(
-            *(f"note.{column}" for column in ("block", "node", "kind", "mark", "barred", "detail", "documents"))
+            *(f"note.{column}" for column in ("block", *Heard._fields))
         )
         moved = moved_nodes(map_batches(together(heard, "block"), partial(names.link_blocks, pins), LINKS), cached)
-        entities, support = _entities(resolved, moved), _support(resolved, moved)
+        entities, support = _entities(resolved, moved), _one_way(_support(resolved, moved), schema)
         drops = [row for row in overrides or () if row[0] == "drop"]
         if drops or seed is not None:
             entities = cached(entities)
@@ -60,7 +61,7 @@ def resolve(
             support = drop_facts(entities, support, drops, schema)
         if seed is not None:
             entities, support = link_seed(entities, support, seed, schema, cached)
-        passed = (f"if(size({name}) > 0, {name}, null) {name}" if name in _SPANS else name for name in _COLUMNS[1:])
+        passed = (f"if(size({name}) > 0, {name}, null) {name}" if name in _SPANS else name for name in _COLUMNS)
         yield entities, support.selectExpr("head_id", "relation", "tail_id", *passed, "new")
 
 
@@ -74,7 +75,7 @@ def _with_id(frame: DataFrame, node: str, id: str, moved: DataFrame | None) -> D
 
 def _entities(resolved: DataFrame, moved: DataFrame | None) -> DataFrame:
     notes = _with_id(resolved.where("note.name is not null").select("note.*"), "node", "id", moved)
-    spellings = notes.select("id", "name", "type", "rank", "detail", "documents")
+    spellings = notes.select("id", "name", "type", "rank", "detail", "likely", "documents")
     return map_batches(together(spellings, "id"), names.describe_entities, tables.ENTITIES)
 
 
@@ -83,6 +84,19 @@ def _support(resolved: DataFrame, moved: DataFrame | None) -> DataFrame:
     for end in ("head", "tail"):
         support = _with_id(support, f"{end}_node", f"{end}_id", moved)
     return support.where("head_id != tail_id or same").selectExpr("*", "cast(null as boolean) new")
+
+
+def _one_way(support: DataFrame, schema: Schema) -> DataFrame:
+    """Give a symmetric relation the lesser id as its head, so that it is one fact whichever way round it is stated."""
+    if not (symmetric := [relation.id for relation in schema.values() if relation.symmetric]):
+        return support
+    is_reversed = F.col("relation").isin(symmetric) & (F.col("head_id") > F.col("tail_id"))
+    swapped = {
+        f"{end}_{part}": F.when(is_reversed, F.col(f"{other}_{part}")).otherwise(F.col(f"{end}_{part}"))
+        for end, other in (("head", "tail"), ("tail", "head"))
+        for part in ("id", "mention", "span")
+    }
+    return support.withColumns(swapped)
 
 
 def count_changed_ids(old: DataFrame, new: DataFrame) -> int:

@@ -3,7 +3,9 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
+from urllib.parse import quote
 
 from factmill.conf.settings import load_settings
 from factmill.models.resolution.name import plain_key
@@ -15,7 +17,15 @@ from .streams import Stream, local_blocks
 
 #: A subject, a predicate, an object and its language, which is None unless the object is a literal.
 Triple = tuple[str, str, str, str | None]
-_RDF = (".ttl", ".turtle", ".nt", ".ntriples", ".n3")
+#: The names of pyoxigraph's formats.
+_SUFFIXES = {
+    **dict.fromkeys((".ttl", ".turtle", ".nt", ".ntriples", ".n3"), "TURTLE"),
+    **dict.fromkeys((".rdf", ".owl", ".rdfs"), "RDF_XML"),
+    ".nq": "N_QUADS",
+    ".trig": "TRIG",
+}
+#: What a relative IRI is resolved against. The file's own address would change with its place, and end up in exports.
+_RELATIVE = "relative://seed/"
 _FACTS = [("head", "relation", "tail"), ("subject", "predicate", "object"), ("subject", "relation", "object")]
 _IDS, _NAMES = ("iri", "uri", "id"), ("label", "name", "alias", "aliases")
 _ENDS = [f"{end}_{id}" for end in ("head", "tail", "subject", "object") for id in _IDS]
@@ -28,21 +38,55 @@ def read_triples(file: InputFile, blocks: Iterator[bytes] | None) -> Iterator[tu
     try:
         limit = load_settings().read.max_record_mb * MB
         stream = Stream(file.name, blocks or local_blocks(file.path), limit, None if blocks else file.path)
-        is_rdf = stream.suffix in _RDF or re.match(r"\s*(@prefix|@base|PREFIX )", stream.head_text)
-        for triple in _from_rdf(stream) if is_rdf else _from_table(stream):
+        syntax = _rdf_syntax(stream)
+        for triple in _from_rdf(stream, syntax) if syntax else _from_table(stream):
             yield *triple, None
     except Exception as error:
-        yield None, None, None, None, f"{file.path}: {error.msg if isinstance(error, SyntaxError) else explain(error)}"
+        problem = error.msg if isinstance(error, SyntaxError) else explain(error)
+        # The limit on a record is fixed here.
+        yield None, None, None, None, f"{file.path}: {problem.removesuffix(', or raise read.max_record_mb')}"
 
 
-def _from_rdf(stream: Stream) -> Iterator[Triple]:
+def _rdf_syntax(stream: Stream) -> str | None:
+    if re.match(r"\s*(#.*\s+)*(@prefix|@base|PREFIX |BASE )", stream.head_text) and stream.suffix != ".trig":
+        return "TURTLE"
+    if re.match(r"\s*<(\?xml|!DOCTYPE rdf|rdf:RDF)", stream.head_text):
+        return "RDF_XML"
+    return _SUFFIXES.get(stream.suffix)
+
+
+def _from_rdf(stream: Stream, syntax: str) -> Iterator[Triple]:
     import pyoxigraph as ox
 
-    for quad in ox.parse(io.BufferedReader(stream.utf8()), ox.RdfFormat.TURTLE):
+    data, base = io.BufferedReader(stream.utf8()), _RELATIVE + quote(stream.name)
+    # Dumps as large as Wikidata's have a few IRIs and language tags that are not valid.
+    for quad in ox.parse(data, getattr(ox.RdfFormat, syntax), base_iri=base, lenient=True):
+        subject, predicate = _term(str(quad.subject)), _predicate(quad.predicate.value)
         if isinstance(object := quad.object, ox.Literal):
-            yield str(quad.subject), quad.predicate.value, object.value, object.language or ""
+            yield subject, predicate, object.value, (object.language or "").lower()
         else:
-            yield str(quad.subject), quad.predicate.value, str(object), None
+            yield subject, predicate, _term(str(object)), None
+
+
+@lru_cache(1 << 14)
+def _is_iri(text: str) -> bool:
+    """Return whether this IRI may stand in an export."""
+    from pyoxigraph import NamedNode
+
+    try:
+        NamedNode(text)
+    except ValueError:
+        return False
+    return not text.startswith(_RELATIVE)
+
+
+def _term(written: str) -> str:
+    """Return a term of N-Triples, but a blank node for an IRI that no export may hold, so that its facts count."""
+    return written if not written.startswith("<") or _is_iri(written[1:-1]) else f"_:{written}"
+
+
+def _predicate(iri: str) -> str:
+    return iri if _is_iri(iri) else re.split("[/#]", iri.rstrip("/#"))[-1]
 
 
 def _from_table(stream: Stream) -> Iterator[Triple]:
@@ -75,6 +119,8 @@ def _from_row(row: dict[str, Any]) -> Iterator[Triple]:
     elif row.keys() & _IDS and row.keys() & _NAMES:
         if not (id := cell(*_IDS)):
             return
+        if _node(id).startswith("_:"):  # Such a row is only there to give its IRI.
+            raise ValueError(f"{id} is not a valid IRI")
         aliases = row.get("aliases")
         names = aliases if isinstance(aliases, list) else re.split("[|;]", cell("aliases"))
         for name in filter(None, map(str.strip, [*map(cell, _NAMES[:-1]), *names])):
@@ -89,11 +135,5 @@ def _from_row(row: dict[str, Any]) -> Iterator[Triple]:
 
 def _node(text: str) -> str:
     """Return an IRI as N-Triples writes it, and for a name what its spellings share."""
-    from pyoxigraph import NamedNode
-
-    if not (match := _IRI.fullmatch(text)):
-        return f" {plain_key(text)}"
-    try:
-        return str(NamedNode(match[1]))
-    except ValueError as error:
-        raise ValueError(f"{text} is not a valid IRI ({error})") from error
+    match = _IRI.fullmatch(text)
+    return _term(f"<{match[1]}>") if match else f" {plain_key(text)}"

@@ -1,11 +1,13 @@
 """The rules for names, end to end on Spark. One run holds every case, so each case has names of its own."""
 
 import json
+from collections import Counter
 from itertools import combinations
 
 import pytest
+from pyspark.sql import functions as F
 
-from factmill.conf.schema import wikidata_schema
+from factmill.conf.schema import stated_schema, wikidata_schema
 from factmill.pipelines import tables
 from factmill.pipelines.graph.facts import count_facts
 from factmill.pipelines.inputs.seed import read_seed
@@ -68,6 +70,29 @@ ONE = {
         for n, date in enumerate(["18 November 1923", "November 18, 1923", "1923-11-18", "Nov. 18th 1923"])
         for type in ("Date", None)
     ],
+    "a badly cut rival": [
+        *(said(1, name, P) for name in ("Gus Grissom", "Grissom")),
+        said(2, "Gus Grissom", P),
+    ],
+    "outvoted by doubtful records": [
+        said(0, "Vaasa Marine", O),
+        *(said(n, "VAASA MARINE", "Building", confidence=0.1) for n in range(1, 5)),
+    ],
+    "a doubtful surname": [said(1, "Anaxarchus", P), said(2, "Anaxarchus", P)],
+    "a doubtful legal form": [said(1, "Orsk Ltd", O), said(2, "Orsk", O)],
+    "title": [
+        said(1, "Chief Executive", "Title"),
+        said(2, "the chief executive", "Title"),
+        said(3, "chief-executive", "Title"),
+    ],
+    "title that is a surname": [said(1, "Baker", "Title"), said(2, "baker", "Title"), said(3, "BAKER", "Title")],
+    "kind that is a common noun": [said(1, "university", "Kind"), said(2, "a University", "Kind")],
+    "stray marks": [
+        said(n, name, O)
+        for n, name in enumerate(["Lume &amp; Tor™", "Lume & Tor -", "🚀 Lume &amp;amp; Tor ❤️", "Lume & Tor®[2]"])
+    ],
+    "a relative date in one document": [said(1, "Saturday", "Date"), said(1, "saturday", "Date", "other")],
+    "a decade": [said(1, "the 1990s", "Date"), said(2, "1990s", "Date")],
     "numbers": [said(n, text, "Number") for n, text in enumerate(["1,400,000", "1400000", "1.4 million"])],
 }
 APART = {
@@ -88,6 +113,20 @@ APART = {
     "cyrillic surname": [said(1, "Соколов", P), said(2, "Соколов", P)],
     "surname known from the corpus": [said(1, "Vantongel", P), said(2, "Vantongel", P), said(3, "Ria Vantongel", P)],
     "one document id in two sources": [said(1, "Patel", P), said(1, "Patel", P, "other", source="b")],
+    "a common noun in two sources": [said(1, "The University", O), said(1, "The University", O, "other", source="b")],
+    "titles and kinds": [
+        said(1, "Ann Cook", P),
+        *(said(1, "Cook", type) for type in ("Title", "Kind", "Work")),
+        said(1, "Chief Financial Officer", "Title"),
+        said(1, "CFO", O),
+        said(1, "China", "Kind"),
+        said(1, "China", L),
+    ],
+    "relative dates": [
+        said(n, text, type, "P570", "tail")
+        for n, type in enumerate(["Date", "Date", None])
+        for text in ("Saturday", "last year")
+    ],
     "language": [said(1, "French", "Other", "P1412", "tail"), said(1, "France", L)],
     "language and nationality": [said(1, "Thai", "Other"), said(2, "Thai", L)],
     "given name": [said(1, "Socrates", P), said(1, "Socrates Dudley", P)],
@@ -117,6 +156,9 @@ APART = {
 OTHERS = [
     *(said(f"j{n}", "Jordan", L) for n in range(5)),
     *(said(f"b{n}", "Buffalo", L) for n in range(3)),
+    *(said("one a badly cut rival 1", name, P, confidence=0.1) for name in ("Astronaut Gus Grissom", "Flew Grissom")),
+    said("w", "Philosopher Anaxarchus", P, confidence=0.1),
+    said("w", "Orsk Inc", O, confidence=0.1),
     said("o", "Aristotle Onassis", P),
     said("m", "Ilse Kraav", P, head_mention="She"),
     said("m", "Ilse Kraav", P, head_mention="Kraav"),
@@ -148,9 +190,9 @@ def statements(spark, records):
     )
 
 
-def resolved(spark, records, **options):
+def resolved(spark, records, schema=None, **options):
     """Return the entities by id, and the support by the record's number."""
-    with resolve(statements(spark, records), wikidata_schema(), **options) as (entities, support):
+    with resolve(statements(spark, records), schema or wikidata_schema(), **options) as (entities, support):
         assert entities.schema.simpleString() == spark.createDataFrame([], tables.ENTITIES).schema.simpleString()
         assert support.schema.simpleString() == spark.createDataFrame([], tables.SUPPORT).schema.simpleString()
         return {row.id: row for row in entities.collect()}, {row.head_span[0]: row for row in support.collect()}
@@ -200,6 +242,12 @@ def test_different_entities(graph, case):
         ("accents", "Zoë Kowalczyk", P),
         ("acronym by initials", "European Space Agency", "Other"),
         ("mistyped", "Tartu", L),
+        ("a badly cut rival", "Gus Grissom", P),
+        ("outvoted by doubtful records", "Vaasa Marine", O),
+        ("title", "chief-executive", "Title"),
+        ("title that is a surname", "baker", "Title"),
+        ("kind that is a common noun", "university", "Kind"),
+        ("stray marks", "Lume & Tor", O),
     ],
 )
 def test_name_and_type(graph, case, name, type):
@@ -245,9 +293,9 @@ def test_order_and_partitions_change_nothing(spark, graph):
 def test_ids_change_only_by_merging(spark, graph):
     """The same entities from fewer mentions, other spellings and another source; and an acronym not yet defined."""
     few = {
-        "surname and initial": said(9, "ALAN SHEPARD"),
+        "surname and initial": said(9, "ALAN SHEPARD", P),
         "country": said(9, "USA"),
-        "company": said(9, "acme corp", L),
+        "company": said(9, "acme corp", O),
         "single name": said(9, "Aristotle", P),
         "dates": said(9, "18.11.1923", "Date"),
     }
@@ -255,6 +303,31 @@ def test_ids_change_only_by_merging(spark, graph):
     assert [support[number].head_id for number in range(len(few))] == [entity(graph, case).id for case in few]
     old, new = (spark.createDataFrame(list(rows.values()), tables.ENTITIES) for rows in (entities, graph[0]))
     assert count_changed_ids(old, new) == 1
+
+
+def test_an_id_stays_with_its_kind_of_thing(spark, graph):
+    """The film Ada Winslow alone has the id that it has beside the person."""
+    entities, _ = resolved(spark, [said(1, "Ada Winslow", "Work")])
+    (film,) = (id for id, row in entities.items() if row.name == "Ada Winslow")
+    assert graph[0][film].type == "Work"
+
+
+def test_one_fact_however_it_is_stated(spark):
+    names = ["P19", "place of birth", "placeOfBirth", "wdt:P19", "<http://www.wikidata.org/prop/direct/P19>"]
+    others = ["http://example.org/placeOfBirth", "hails from"]
+    births = [said(1, "Ilse Kraav", P, name, tail="Tartu") for name in names + others]
+    marriages = [
+        said(1, head, P, "P26", tail=tail, head_mention=head, tail_mention=tail)
+        for head, tail in (("Ilse Kraav", "Tom Oll"), ("Tom Oll", "Ilse Kraav"))
+    ]
+    records = statements(spark, births + marriages).withColumn("tail_span", F.array(F.lit(99)))
+    with resolve(records, stated_schema()) as (entities, support):
+        called, rows = {row.id: row.name for row in entities.collect()}, support.collect()
+    assert Counter(row.relation for row in rows) == {"P19": len(names), "P26": 2} | dict.fromkeys(others, 1)
+    married = [row for row in rows if row.relation == "P26"]
+    assert len({(row.head_id, row.tail_id) for row in married}) == 1
+    assert all((called[row.head_id], called[row.tail_id]) == (row.head_mention, row.tail_mention) for row in married)
+    assert sorted(row.head_span == [99] for row in married) == [False, True]
 
 
 def test_no_statements(spark):
@@ -308,7 +381,8 @@ SEED = """
 @prefix wdt: <http://www.wikidata.org/prop/direct/> .
 :ilse rdfs:label "Ilse Kraav"@en ; skos:altLabel "Kraav" ; wdt:P19 :tartu ; wdt:P22 :tom ;
     wdt:P569 "1950-05-04T00:00:00Z" ; :worksFor :acme .
-:tom rdfs:label "Tom Oll" .
+:tom rdfs:label "Tom Oll" ; wdt:P569 "-0043-03-15T00:00:00Z", "1952-03-11Z", "0800", "+1931-00-00T00:00:00Z" ;
+    wdt:P108 "Keel Works" .
 :tartu rdfs:label "Dorpat"@de ; skos:altLabel "TARTU"@et .
 :acme rdfs:label "Acme Corporation" .
 :smith a :Person ; rdfs:label "Smith" .
@@ -330,6 +404,8 @@ def test_seed_base(spark, tmp_path):
         said(1, "Ilse Kraav", P, "P569", tail="1950"),
         said(1, "Ilse Kraav", P, "works_for", tail="Acme Corp."),
         said(1, "Tom Oll", P, "P40", tail="Ilse Kraav"),
+        *(said(1, "Tom Oll", P, "P569", tail=date) for date in ("15 March 44 BC", "11 March 1952", "AD 800", "1931")),
+        said(1, "Tom Oll", P, "P108", tail="Keel Works", tail_type=O),
         said(1, "Narva Mill", O, "P17", tail="American"),
         said(1, "Narva Mill", O, "P571", tail="1857"),
     ]
