@@ -14,7 +14,7 @@ from factmill.models.resolution.name import Name, Shape, digest, plain_key, read
 from factmill.models.resolution.notes import LONE
 from factmill.models.resolution.predicates import CLASSES, ENGLISH, LABELS, predicate_word, read_xsd_date
 from factmill.models.resolution.roles import BITS, Relations, Role, relation_key
-from factmill.models.resolution.values import Value, coarser, read_date
+from factmill.models.resolution.values import Value, coarser, read_date, read_money
 from factmill.models.resolution.votes import akin
 
 from .names import Batches, batched, rows
@@ -91,7 +91,8 @@ def read_subjects(schema: Schema, output: pa.Schema, batches: Batches) -> Iterat
 def _literal_keys(text: str) -> set[str]:
     """Return the keys of the names and values that a literal states. A day states its month and its year too."""
     date = read_xsd_date(text) or read_date(text)
-    return {plain_key(text), *map(value_key, [date, *coarser(date)] if date else ())}
+    values = [date, *coarser(date)] if date else filter(None, [read_money(text)])
+    return {plain_key(text), *map(value_key, values)}
 
 
 def _label_keys(labels: set[str], is_person: bool) -> set[str]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from factmill.conf.schema import Schema
 from factmill.models.resolution.blocks import Heard, link_block
+from factmill.models.resolution.dates import resolve_date
 from factmill.models.resolution.document import Document, Record
 from factmill.models.resolution.name import LIKELY_RANK, Name, read_name
 from factmill.models.resolution.notes import Note, own_notes
@@ -58,11 +59,14 @@ class _Reader:
         self.names: dict[tuple[str, str | None, Role], Name] = {}
 
     def record(self, row: tuple[Any, ...]) -> Record:
-        _, _, head, head_type, tail, tail_type, relation, head_mention, tail_mention, sentence, confidence, _ = row
+        _, _, head, head_type, tail, tail_type, relation, head_mention, tail_mention, sentence, confidence, day = row
         head_role, tail_role = self._roles(relation)
         head_end, tail_end = (head, head_type, head_role), (tail, tail_type, tail_role)
         head_name = self.names.get(head_end) or self._read(head_end)
         tail_name = self.names.get(tail_end) or self._read(tail_end)
+        if day and tail_name.lacks_year and (date := resolve_date(tail_name.text, day, sentence)):
+            tail_end = (date.lexical, "Date", tail_role)
+            tail_name = self.names.get(tail_end) or self._read(tail_end)
         return Record(
             head_name, tail_name, self.relation_key(relation), head_mention, tail_mention, sentence, confidence
         )

@@ -1,5 +1,6 @@
 """One name as a record gives it, read into what the rules need."""
 
+import re
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Final
@@ -7,12 +8,12 @@ from unicodedata import is_normalized
 
 from factmill.conf.schema import COMMON_TYPES, LITERAL_TYPES
 
+from .dates import is_relative
 from .lexicon import ABBREVIATIONS, countries, listed, standard_type
 from .people import Person, is_partial, looks_personal, read_person
-from .relative import is_relative
 from .roles import BITS, Role
-from .spelling import acronym, fold, joined, without_marks, words
-from .values import Value, measure_key, read_date, read_number
+from .spelling import acronym, joined, without_marks, words
+from .values import Value, measure_key, read_date, read_money, read_number
 
 ID_LENGTH = 20
 #: An entity is called by its name of the highest rank. This is added for a country's usual name.
@@ -20,6 +21,7 @@ USUAL = 1 << 20
 #: And this for a name that a likely record gives, which outranks any length.
 LIKELY_RANK = USUAL // 2
 _SPELLED_OUT = {"football club": "fc", "public limited company": "plc", "limited liability company": "llc"}
+_PROPER_WORD = re.compile(r"\b(?!Last\b|Next\b|This\b|Tomorrow\b|\w+day\b)[A-Z]")
 _EXPANDABLE = {*ABBREVIATIONS, "club", "company"}
 
 
@@ -68,6 +70,11 @@ class Name:
     pinned: bool = False
     #: Its node, once that is known to be the same in every document.
     node: str = ""
+
+    @property
+    def lacks_year(self) -> bool:
+        """Whether it is a date that its document's date may settle."""
+        return self.value.datatype == "gMonthDay" if self.value else self.kind == "Date" and self.shape == Shape.LOCAL
 
 
 def plain_key(text: str) -> str:
@@ -133,6 +140,9 @@ def _literal(text: str, type: str | None, kind: str, role: Role) -> Name | None:
         return None  # Without a type, "Seven" may be a film.
     if not kind and role.barred & BITS["Date"] and role.barred & BITS["Number"]:
         return None
+    is_money = kind == "Money" or (role.type == "Money" and kind != "Date")
+    if is_money and (value := read_money(text)):
+        return Name(text, "Money", "Money", value_key(value), Shape.VALUE, len(text), value=value)
     is_date = kind == "Date" or (role.type == "Date" and kind not in ("Quantity", "Money"))
     if is_date:
         value = read_date(text) or (None if kind == "Date" else read_number(text))
@@ -141,7 +151,9 @@ def _literal(text: str, type: str | None, kind: str, role: Role) -> Name | None:
     if value:
         kind = "Number" if value.datatype in ("integer", "decimal") else "Date"
         return Name(text, kind, kind, value_key(value), Shape.VALUE, len(text), value=value)
-    if is_date and is_relative(fold(text), is_date=kind == "Date" or bool(role.barred)):
+    # Where only its name suggests that a relation takes a date, as born_in does, the tail may be Spring Valley.
+    is_surely_date = is_date and (kind == "Date" or role.barred or not _PROPER_WORD.search(text))
+    if is_surely_date and is_relative(text):
         return Name(text, "Date", "Date", f"\0{_bare_words(text)}", Shape.LOCAL, len(text))
     if not kind:
         return None

@@ -2,7 +2,7 @@
 
 import re
 
-from .values import Value
+from .values import Value, date_value
 
 #: What `predicate_word` takes from a predicate in lower case: its vocabulary and its punctuation. Java reads it too.
 NOT_WORD = "^.*[/#:](?=.*[^/#])|[^a-z0-9]"
@@ -31,9 +31,5 @@ def read_xsd_date(text: str) -> Value | None:
         return Value("gMonthDay", found[1])
     if not (found := _DATE.fullmatch(text)):
         return None
-    year = int(found[1])
-    parts = [
-        f"{year:04}" if year >= 0 else f"{year:05}",
-        *(part for part in found.groups()[1:] if part and part != "00"),
-    ]
-    return Value(("gYear", "gYearMonth", "date")[len(parts) - 1], "-".join(parts))
+    month, day = (int(part or 0) or None for part in found.groups()[1:])
+    return date_value(int(found[1]), month, day if month else None)

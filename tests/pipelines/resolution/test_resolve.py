@@ -92,6 +92,14 @@ ONE = {
         for n, name in enumerate(["Lume &amp; Tor™", "Lume & Tor -", "🚀 Lume &amp;amp; Tor ❤️", "Lume & Tor®[2]"])
     ],
     "a relative date in one document": [said(1, "Saturday", "Date"), said(1, "saturday", "Date", "other")],
+    "a relative date and its day": [
+        said(1, "Saturday", "Date", "P570", "tail", document_date="2016-04-04", sentence="He died on Saturday."),
+        said(2, "yesterday", None, "died_on", "tail", document_date="2016-04-03"),
+        said(3, "2 April", "Date", "P570", "tail", document_date="2016-04-10", sentence="He died on 2 April."),
+        said(4, "2 April 2016", "Date"),
+    ],
+    "a place that sounds like a time": [said(n, "Spring Valley", None, "born_in", "tail") for n in (1, 2)],
+    "money": [said(1, "£340m", "Money"), said(2, "340 million pounds", "Money")],
     "a decade": [said(1, "the 1990s", "Date"), said(2, "1990s", "Date")],
     "numbers": [said(n, text, "Number") for n, text in enumerate(["1,400,000", "1400000", "1.4 million"])],
 }
@@ -265,6 +273,8 @@ def test_aliases_are_names_only(graph):
 def test_values_are_typed(graph):
     assert entity(graph, "dates")[-2:] == ("1923-11-18", "date")
     assert entity(graph, "numbers")[-2:] == ("1400000", "integer")
+    assert entity(graph, "money")[-2:] == ("340000000", "GBP")
+    assert entity(graph, "a relative date and its day").aliases == ["2 April 2016", "2016-04-02"]
     assert entity(graph, "company")[-2:] == (None, None)
 
 
