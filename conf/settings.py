@@ -4,6 +4,8 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -85,8 +87,13 @@ class Settings:
     seq2seq: Seq2seqSettings
     bags: BagsSettings
     classifier: ClassifierSettings
-    #: The dotted names that the user gave, which win over what a knowledge base remembers.
+    #: The dotted names that the user gave, which win over what a knowledge base remembers. A setting that differs from
+    #: its default is among them however it was set, such as by `dataclasses.replace`.
     given: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        changed = {name for name, default in _defaults().items() if attrgetter(name)(self) != _checked(name, default)}
+        object.__setattr__(self, "given", self.given | changed)
 
 
 _SECTIONS: dict[str, Any] = {field.name: field.type for field in fields(Settings) if field.name != "given"}
@@ -99,13 +106,18 @@ def load_settings(assignments: Iterable[str] = (), file: str | Path | None = Non
     """Return the defaults, overlaid by a TOML `file` and then by `section.key=value` assignments."""
     given = _read(Path(file)) if file else {}
     given |= dict(map(_assignment, assignments))
-    values = _read(Path(__file__).with_name("defaults.toml")) | given
+    values = _defaults() | given
     checked = {name: _checked(name, value) for name, value in values.items()}
     sections = {
         name: section(**{field.name: checked[f"{name}.{field.name}"] for field in fields(section)})
         for name, section in _SECTIONS.items()
     }
     return Settings(**sections, given=frozenset(given))
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    return _read(Path(__file__).with_name("defaults.toml"))
 
 
 def _read(path: Path) -> dict[str, Any]:

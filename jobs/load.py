@@ -12,10 +12,10 @@ from factmill.pipelines.load import load
 def main(argv: Sequence[str]) -> None:
     parser = Parser("load", __doc__)
     parser.add_argument("inputs", nargs="+", metavar="EVIDENCE", help="JSON Lines, JSON, CSV, TSV or Parquet files")
+    parser.add_argument("--qualifier-columns", metavar="A,B", help="further fields to keep as qualifiers, or `none`")
     building.add_arguments(parser)
     arguments = parser.parse_intermixed_args(argv)
-    building.check(arguments)
-    building.build(arguments, load, records=arguments.inputs)
+    building.build("load", load, arguments, qualifier_columns=arguments.qualifier_columns)
 
 
 if __name__ == "__main__":

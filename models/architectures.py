@@ -45,6 +45,9 @@ class Architecture:
     classifies: bool = False
     #: It stores an encoding of each sentence, and a knowledge base pools those over all its documents.
     pools: bool = False
+    #: Raise it when a change to the code gives other evidence for the same model and text. Each knowledge base with
+    #: such a model then reads its documents again.
+    rules: int = 1
 
     # Each is imported when it is needed, since most load PyTorch.
     @property

@@ -10,12 +10,16 @@ from pyspark.sql import functions as F
 from factmill.conf.errors import UsageError
 from factmill.conf.settings import Settings, load_settings
 
-from .build.derive import LOADED, model_key
+from .build.keys import LOADED, model_key
 from .runtime import files
+from .runtime.listing import list_tree
 from .store import open_version
 from .store.layout import Store
 from .store.lock import writing
 from .store.manifest import Manifest
+from .store.runs import explained
+
+_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ def reclaim(spark: SparkSession, kb: str | Path, *, keep: int = 2, settings: Set
     if keep < 1:
         raise UsageError(f"--keep is {keep}; give 1 or more.")
     store = open_version(spark, kb).store
-    with writing(store, (settings or load_settings()).store.lease_seconds) as confirm:
+    with explained(store), writing(store, (settings or load_settings()).store.lease_seconds) as confirm:
         versions = store.numbers("versions")
         kept = [store.manifest(version) for version in versions[-keep:]]
         # The manifests go first, so that a run killed here leaves no version with parts missing.
@@ -38,6 +42,7 @@ def reclaim(spark: SparkSession, kb: str | Path, *, keep: int = 2, settings: Set
             store.delete(f"versions/{version}.json")
         _remove_folders(store, kept)
         confirm()
+        store.stamp()
         _compact(store, kept[-1])
         confirm()
         _remove_files(store, "evidence", {None})
@@ -65,8 +70,14 @@ def _remove_folders(store: Store, kept: list[Manifest]) -> None:
     store.delete("staging")
     # A sync takes no lock, so only its age says that a scratch folder was left by one that was killed.
     for name in files.list_names(store.spark, store.at("sync")):
-        if name.endswith(".tmp") and files.modified(store.spark, store.at(f"sync/{name}")) < time.time() - 86_400:
+        if name.endswith(".tmp") and _last_written(store, f"sync/{name}") < time.time() - _DAY:
             store.delete(f"sync/{name}")
+
+
+def _last_written(store: Store, name: str) -> float:
+    """Go by the files in a folder, since an object store says of any folder that it was changed just now."""
+    times = [file.modified for file in list_tree(store.spark, store.at(name)).values()]
+    return max(times) if times else files.modified(store.spark, store.at(name))
 
 
 def _compact(store: Store, latest: Manifest) -> None:
@@ -81,7 +92,7 @@ def _compact(store: Store, latest: Manifest) -> None:
 
 def _remove_files(store: Store, table: str, versions: set[int | None]) -> None:
     """Delete the data files that none of these versions has. VACUUM goes by age, which says nothing of what is kept."""
-    live = {file.rpartition("/")[2] for version in versions for file in store.read_delta(table, version).inputFiles()}
+    live = {name for version in versions for name in store.delta_files(table, version)}
     for name in store.names(table):
         if name.endswith(".parquet") and name not in live:
             store.delete(f"{table}/{name}")

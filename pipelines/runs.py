@@ -8,6 +8,7 @@ from typing import Any
 from factmill.conf.errors import UsageError
 
 from .runtime import files
+from .store.history import run_records
 from .store.layout import Store
 
 
@@ -15,8 +16,7 @@ def list_runs(spark: files.Spark, kb: str | Path) -> list[dict[str, Any]]:
     """Return the record of each run, oldest first. One that is still going, or was killed, is "unfinished"."""
     store = Store(spark, kb)
     store.check()
-    names = set(store.names("runs"))
-    return [_record(store, number, names) for number in store.numbers("runs")]
+    return run_records(store)
 
 
 def list_rejects(spark: files.Spark, kb: str | Path, run: int | None = None) -> Iterator[dict[str, Any]]:
@@ -37,9 +37,3 @@ def list_rejects(spark: files.Spark, kb: str | Path, run: int | None = None) -> 
         data = files.read_bytes(spark, store.at(f"rejects/{listed_in}/{part}"))
         for batch in pq.ParquetFile(io.BytesIO(data)).iter_batches():
             yield from batch.to_pylist()
-
-
-def _record(store: Store, number: int, names: set[str]) -> dict[str, Any]:
-    ended = f"{number}.end.json" in names
-    end = store.read_json(f"runs/{number}.end.json") if ended else {"status": "unfinished"}
-    return store.read_json(f"runs/{number}.json") | end

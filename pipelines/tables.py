@@ -45,6 +45,13 @@ CORPUS = (
     f"{METADATA}"
 )
 
+#: What `load` found: each record with its document's title, date and URL. `new_fields` names those of the record's
+#: fields, stored or not, that no earlier record of its file had.
+LOADED = (
+    "source string, id string, file string, position string, outcome string, reason string, "
+    f"{RECORD}, title string, date string, url string, new_fields array<string>"
+)
+
 #: Every evidence record of every document. Only `source`, `document`, `head`, `relation`, `tail`,
 #: `confidence` and `status` are never null.
 STATEMENTS = f"source string, document string, document_date string, {RECORD}"
@@ -62,7 +69,7 @@ SUPPORT = f"{_FACT_KEY}, source string, document string, document_date string, {
 FACTS = f"{_FACT_KEY}, weight long, documents long, confidence double, new boolean"
 
 #: The `documents` Delta table. `record_id` is the id in the input. `id` is the same, unless several texts came with
-#: it: then each adds "#" and the start of its `hash`. `size` is the text's, in bytes. `load` gives no title or text.
+#: it: then each adds "#" and the start of its `hash`. `size` is the text's, in bytes. `load` gives no text.
 DOCUMENTS = (
     "source string, id string, record_id string, title string, text string, hash string, size long, file string, "
     f"{METADATA}"
@@ -72,6 +79,9 @@ DOCUMENTS = (
 #: that the model has read the text, or gives the `error` that stopped it. A bag model's records have an
 #: `encoding` in place of a relation and a confidence.
 EVIDENCE = f"hash string, model string, run int, error string, {RECORD}, encoding array<float>"
+
+#: A seed base. IRIs are in angle brackets, but for the predicate. `language` is null unless the object is a literal.
+SEED = "subject string, predicate string, object string, language string"
 
 #: What the model reads: a text, or one part of a long one, which begins at the character `start`.
 PARTS = "hash string, title string, text string, size long, part int, start int"

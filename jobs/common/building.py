@@ -3,68 +3,71 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Literal
 
 from factmill.jobs.common.arguments import Parser, read_settings
-from factmill.jobs.common.printing import print_json
+from factmill.jobs.common.printing import print_json, printable
 from factmill.jobs.common.running import session_for
-from factmill.pipelines.build.remember import NONE
+from factmill.pipelines.build.request import Request
 from factmill.pipelines.export import check_target, export
-from factmill.pipelines.graph.iris import namespace
-from factmill.pipelines.inputs.overrides import read_overrides
-from factmill.pipelines.inputs.seed import check_seed
 from factmill.pipelines.progress import Progress
 from factmill.pipelines.runtime.files import needs_spark
 from factmill.pipelines.session import check_java, warm_up
-from factmill.pipelines.store.lock import check_writable
-from factmill.pipelines.store.runs import Summary
-from factmill.udfs.readers import check_inputs
+from factmill.pipelines.store.summary import Summary
+
+_SHARED = ("source", "prune", "force_prune", "seed_kb", "overrides")
+_UPGRADES = {
+    "format": "The knowledge base is now in format 2, which earlier releases cannot open",
+    "extractor": "This release reads texts by other rules, so the model read every document again",
+    "names": "This release has other rules for names and relations, so all were resolved again",
+}
 
 
 def add_arguments(parser: Parser, *flags: str) -> None:
     parser.add_knowledge_base()
     parser.add_argument("--source", metavar="NAME", help="the inputs' name, so that one file can continue another")
     parser.add_argument("--prune", action="store_true", help="remove this source's documents that are not in the input")
+    parser.add_argument("--force-prune", action="store_true", help="--prune, even if over half of a source goes")
     parser.add_argument("--seed-kb", metavar="FILE", help="your own base to link entities to, or `none`")
     parser.add_argument("--overrides", metavar="FILE", help="your own decisions on names and facts, or `none`")
     parser.add_argument("--export", metavar="FILE|URL", help="then export the graph, as `factmill export --to` does")
     parser.add_settings("graph.min_confidence", "graph.base_iri", *flags)
 
 
-def check(arguments: argparse.Namespace) -> None:
-    """Refuse what is wrong before Spark starts."""
-    settings = read_settings(arguments)
-    namespace(settings.graph.base_iri)
-    check_inputs(arguments.inputs)
-    if arguments.overrides not in (None, NONE):
-        read_overrides(arguments.overrides)
-    if arguments.seed_kb not in (None, NONE):
-        check_seed(arguments.seed_kb)
-    if arguments.export is not None:
-        check_target(arguments.export, settings=settings)
-    check_java()
-    check_writable(arguments.kb)
-
-
 def build(
-    arguments: argparse.Namespace, job: Callable[..., Summary], records: Sequence[str] = (), **options: Any
+    command: Literal["extract", "load"], job: Callable[..., Summary], arguments: argparse.Namespace, **options: Any
 ) -> None:
-    """Run the job, export its graph if asked, and print the summary."""
-    spark, settings = session_for(f"factmill {job.__name__}", arguments.kb, records), read_settings(arguments)
+    """Refuse what is wrong before Spark starts, run the job, export its graph if asked, and print the summary."""
+    settings, to = read_settings(arguments), arguments.export
+    options |= {name: getattr(arguments, name) for name in _SHARED}
+    if to is not None:
+        check_target(to, settings=settings)
+    Request(command, arguments.inputs, arguments.kb, settings, **options).check(None)
+    check_java()
+
+    spark = session_for(f"factmill {command}", arguments.kb, arguments.inputs if command == "load" else ())
     warm_up(spark)
-    if arguments.export is not None and needs_spark(arguments.export):
-        check_target(arguments.export, settings=settings, spark=spark)
+    if to is not None and needs_spark(to):
+        check_target(to, settings=settings, spark=spark)
+    summary = job(spark, arguments.inputs, arguments.kb, settings=settings, progress=progress_for(arguments), **options)
+    if to is None:
+        report(arguments, summary)
+    else:
+        report(arguments, summary, lambda: export(spark, arguments.kb, to, version=summary.version, settings=settings))
+
+
+def progress_for(arguments: argparse.Namespace) -> Progress:
     # spark-submit joins both streams, and JSON must stand alone on standard output.
-    progress = Progress(None if arguments.json and os.path.sameopenfile(1, 2) else sys.stderr)
-    options |= {name: getattr(arguments, name) for name in ("source", "prune", "seed_kb", "overrides")}
-    summary = job(spark, arguments.inputs, arguments.kb, settings=settings, progress=progress, **options)
+    return Progress(None if arguments.json and os.path.sameopenfile(1, 2) else sys.stderr)
+
+
+def report(arguments: argparse.Namespace, summary: Summary, then_export: Callable[[], Any] = lambda: None) -> None:
+    """Print the summary: for people before the export, which may fail, and for programs with it."""
     if not arguments.json:
-        print("\n".join(summary_lines(summary)), flush=True)
-    exported = None
-    if arguments.export is not None:
-        exported = export(spark, arguments.kb, arguments.export, version=summary.version, settings=settings)
+        print("\n".join(map(printable, summary_lines(summary))), flush=True)
+    exported = then_export()
     if arguments.json:
         print_json(asdict(summary) | {"export": exported and asdict(exported)})
     elif exported:
@@ -78,6 +81,8 @@ def summary_lines(summary: Summary) -> list[str]:
     lines = [f"Documents  {s.read:,} read{compared and f' ({compared})'}, {s.rejected + s.failed:,} rejected"]
     lines[0] += "".join(f", {text}" for text in [_some(skipped=s.skipped, removed=s.removed)] if text)
     notes = [
+        (s.metadata_changed, f"{s.metadata_changed:,} changed only beside the text, such as in their date or URL"),
+        (s.left_out, f"Fields left out: {', '.join(s.left_out):.200}; --qualifier-columns keeps them"),
         (s.unreadable, f"{_count(s.unreadable, 'file')} could not be read"),
         (s.duplicates, f"{s.duplicates:,} share an id with a different text; all are kept"),
         (s.listed_in, f"`factmill rejects --kb {s.kb}` gives the reasons"),
@@ -89,6 +94,7 @@ def summary_lines(summary: Summary) -> list[str]:
     lines.append("Graph      {} between {}, from {}".format(*size))
     if s.changed_ids:
         lines.append(f"           {_count(s.changed_ids, 'IRI')} changed, as entities merged or split")
+    lines += [f"Upgrade    {_UPGRADES[name]}" for name in s.upgraded]
     if s.newer_model:
         lines.append("Model      A newer default model is to be had: --model default reads every document with it")
     state = "Published" if s.published else "Unchanged"

@@ -1,63 +1,61 @@
 """From the stored documents and evidence to a version's derived tables."""
 
+from dataclasses import dataclass
+
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from factmill.conf.schema import parse_schema
-from factmill.models.folder import MANIFEST
 
 from .. import tables
 from ..graph.facts import count_facts
-from ..inputs.seed import SEED
 from ..resolution import count_changed_ids, resolve
 from ..store.manifest import Remembered
 from ..store.runs import Run
+from ..store.version import Version
 from .changes import keys
+from .keys import LOADED, model_key, names_key
+from .model import model_manifest
 from .pooling import pooled
 
-#: What stands for the model in the evidence that `load` stores.
-LOADED = "loaded"
+
+@dataclass(frozen=True)
+class Derived:
+    #: The folder of each table.
+    folders: dict[str, str]
+    facts: int
+    entities: int
+    changed_ids: int = 0
 
 
-def model_key(remembered: Remembered) -> str:
-    """Return what the model's evidence is stored under: all that decides it, apart from the text."""
-    return f"{remembered.model}@{remembered.floor}"
+def published(version: Version) -> Derived:
+    summary = version.manifest.summary
+    return Derived(version.manifest.folders, summary["facts"], summary["entities"])
 
 
-def derive(run: Run, documents: int, remembered: Remembered, new_evidence: bool) -> dict[str, str]:
-    """Write the derived tables that differ from the last version's, and return the folder of each table."""
-    store, previous, summary = run.store, run.previous, run.summary
-    old = previous.remembered if previous else None
-    folders = dict(previous.folders) if previous else {}
-
-    def write(table: str, frame: DataFrame) -> DataFrame:
-        folders[table] = f"graphs/{run.number}/{table}"
-        return store.write_parquet(frame, folders[table])
-
-    if new_evidence or old is None or _decides_names(old) != _decides_names(remembered):
+def derive(
+    run: Run, remembered: Remembered, documents: int, count: int, last: Version | None, new_evidence: bool
+) -> Derived:
+    """Write the tables that differ from those of `last`. `documents` is that table's version, with `count` rows."""
+    folders = {table: f"graphs/{run.number}/{table}" for table in ("entities", "support", "facts")}
+    changed_ids = 0
+    if last is None or new_evidence or names_key(last.manifest.remembered) != names_key(remembered):
         run.progress.say("Resolving names")
-        held = keys(store.read_delta("documents", documents).select("source", "id", "hash", "date"), summary.documents)
-        statements = to_statements(store.read_delta("evidence"), held, model_key(remembered))
-        if remembered.model:
-            statements = pooled(statements, store.read_json(f"models/{remembered.model}/{MANIFEST}"), remembered.floor)
-        statements = statements.drop("encoding")
-        seed = store.read_parquet(remembered.seed, SEED) if remembered.seed else None
+        statements = _statements(run, remembered, keys(_dates(run, documents), count))
+        seed = run.store.read_parquet(remembered.seed, tables.SEED) if remembered.seed else None
         with resolve(statements, parse_schema(remembered.schema), seed, remembered.overrides or None) as resolved:
-            entities, support = map(write, ("entities", "support"), resolved)
-        if previous:
-            before = store.read_parquet(previous.folders["entities"], tables.ENTITIES)
-            summary.changed_ids = count_changed_ids(before, entities)
-    elif old.min_confidence != remembered.min_confidence:
-        support = store.read_parquet(folders["support"], tables.SUPPORT)
+            entities, support = map(run.store.write_parquet, resolved, (folders["entities"], folders["support"]))
+        if last:
+            changed_ids = count_changed_ids(last.entities, entities)
+    elif last.min_confidence != remembered.min_confidence:
+        support, folders = last.support, last.manifest.folders | {"facts": folders["facts"]}
     else:
-        return folders
+        return published(last)
     run.progress.say("Counting facts")
-    ends = write("facts", count_facts(support, remembered.min_confidence)).selectExpr(
-        "explode(array(head_id, tail_id))"
-    )
-    counts = ends.agg(F.count("col"), F.count_distinct("col")).collect()[0]
-    summary.facts, summary.entities = counts[0] // 2, counts[1]
-    return folders
+    facts = run.store.write_parquet(count_facts(support, remembered.min_confidence), folders["facts"])
+    ends = facts.select(F.explode(F.array("head_id", "tail_id")).alias("id"))
+    all_ends, distinct_ends = ends.agg(F.count("id"), F.count_distinct("id")).collect()[0]
+    return Derived(folders, all_ends // 2, distinct_ends, changed_ids)
 
 
 def to_statements(evidence: DataFrame, documents: DataFrame, model: str) -> DataFrame:
@@ -67,5 +65,12 @@ def to_statements(evidence: DataFrame, documents: DataFrame, model: str) -> Data
     return joined.select(*tables.columns(tables.STATEMENTS), "encoding")
 
 
-def _decides_names(remembered: Remembered) -> tuple:
-    return model_key(remembered), remembered.schema, remembered.seed, remembered.overrides
+def _dates(run: Run, documents: int) -> DataFrame:
+    return run.store.read_delta("documents", documents).select("source", "id", "hash", "date")
+
+
+def _statements(run: Run, remembered: Remembered, documents: DataFrame) -> DataFrame:
+    statements = to_statements(run.store.read_delta("evidence"), documents, model_key(remembered))
+    if remembered.model:
+        statements = pooled(statements, model_manifest(run.store, remembered.model), remembered.floor)
+    return statements.drop("encoding")

@@ -1,7 +1,7 @@
 """Running the model on the texts that it has not read, in slices that are each committed."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
+from factmill.conf.errors import UsageError
 from factmill.udfs.evidence import ModelTask
 from factmill.udfs.parts import PART_BYTES, cut_batches
 
@@ -18,8 +19,9 @@ from ..runtime.cluster import ship
 from ..store.manifest import Remembered
 from ..store.runs import Run
 from .changes import keys
-from .derive import model_key
-from .remember import local_model
+from .documents import Update
+from .keys import model_key
+from .model import local_model
 
 #: A task is given at least this many bytes of text, so that a few short documents load the model only once.
 _SMALLEST_TASK = 48_000
@@ -34,19 +36,36 @@ class _Work(NamedTuple):
     parts: int
 
 
-def add_evidence(run: Run, remembered: Remembered, documents: DataFrame) -> DataFrame | None:
-    """Store the model's evidence for each text that lacks it. Return the failures (`tables.REJECTS`), if any."""
+@dataclass(frozen=True)
+class Extracted:
+    #: The distinct texts that the model read.
+    texts: int = 0
+    #: The documents that still lack evidence, and their rows of `tables.REJECTS`.
+    failed: int = 0
+    rejects: DataFrame | None = None
+
+    def check(self, documents: int) -> None:
+        """Refuse to go on if these are all the documents."""
+        if self.rejects is not None and self.failed == documents:
+            raise UsageError(f"The model failed on every document. {self.rejects.head(1)[0]['reason'].rstrip('.')}.")
+
+
+def add_evidence(run: Run, remembered: Remembered, update: Update, new_texts: bool) -> Extracted:
+    """Store the model's evidence for each text that lacks it. `new_texts` says that the run's input is of texts."""
+    brings_texts = new_texts and bool(update.tally.added or update.tally.edited)
+    if not remembered.model or (_stored_texts_are_read(run, remembered) and not brings_texts):
+        return Extracted()
     store = run.store
     cores = store.spark.sparkContext.defaultParallelism
     bucket = f"pmod(xxhash64(hash, part), {min(_BUCKETS_PER_CORE * cores, _MOST_BUCKETS)})"
-    texts = documents.where("size is not null").select("hash", "title", "text", "size")
+    texts = update.documents.where("size is not null").select("hash", "title", "text", "size")
     pending = texts.select("hash", "size")
     if resumed := store.delta_version("evidence") is not None:
         evidence = store.read_delta("evidence").where(F.col("model") == model_key(remembered))
         pending = pending.join(evidence.where("relation is null and error is null"), "hash", "left_anti")
     work = _measure(pending, bucket)
     if not work.texts:
-        return None
+        return Extracted()
     if resumed:
         texts = texts.join(keys(pending.select("hash"), work.texts), "hash", "left_semi")
 
@@ -57,15 +76,12 @@ def add_evidence(run: Run, remembered: Remembered, documents: DataFrame) -> Data
         for some in _slices(run, texts, ceil(size / (per_core * cores))):
             share = work if some is texts else _measure(some, bucket)
             if plan := plan_tasks(share.sizes, cores, per_core / 16):
-                numbers = ",".join(str(plan.get(at, 0)) for at in range(max(plan) + 1))
-                number = F.expr(f"cast(split('{numbers}', ',') as array<int>)[{bucket}]")
-                has_long = share.parts > share.texts
-                parts = _as_parts(some, has_long).repartitionById(max(plan.values()) + 1, number)
-                found = parts.mapInArrow(task, tables.EVIDENCE)
-                run.confirm()
-                store.write_delta(_whole(found) if has_long else found, "evidence", "append")
-    run.summary.extracted = work.texts
-    return _failures(run, documents) if task.failed.value else None
+                found = _run_model(task, some, plan, bucket, has_long=share.parts > share.texts)
+                run.commit(run.settle(found, "evidence"), "evidence", "append")
+    if not task.failed.value:
+        return Extracted(work.texts)
+    failures = _failures(run, update.documents)
+    return Extracted(work.texts, failures.count(), failures)
 
 
 def plan_tasks(sizes: Mapping[int, int], cores: int, largest: float) -> dict[int, int]:
@@ -81,6 +97,23 @@ def plan_tasks(sizes: Mapping[int, int], cores: int, largest: float) -> dict[int
         plan[bucket] = task
         room, left = room - sizes[bucket], left - sizes[bucket]
     return plan
+
+
+def _stored_texts_are_read(run: Run, remembered: Remembered) -> bool:
+    """Return whether the last version vouches for its evidence. In format 1, `load` could publish without it."""
+    if not run.previous:
+        return False
+    previous = run.previous.manifest
+    return previous.format > 1 and not previous.failed and model_key(previous.remembered) == model_key(remembered)
+
+
+def _run_model(task: ModelTask, texts: DataFrame, plan: Mapping[int, int], bucket: str, has_long: bool) -> DataFrame:
+    """Return `tables.EVIDENCE`, with each bucket of the texts read by the task that `plan` gives it."""
+    numbers = ",".join(str(plan.get(at, 0)) for at in range(max(plan) + 1))
+    number = F.expr(f"cast(split('{numbers}', ',') as array<int>)[{bucket}]")
+    parts = _as_parts(texts, has_long).repartitionById(max(plan.values()) + 1, number)
+    found = parts.mapInArrow(task, tables.EVIDENCE)
+    return _whole(found) if has_long else found
 
 
 def _measure(texts: DataFrame, bucket: str) -> _Work:
@@ -133,8 +166,6 @@ def _model_task(run: Run, remembered: Remembered) -> ModelTask:
 
 def _failures(run: Run, documents: DataFrame) -> DataFrame:
     errors = run.store.read_delta("evidence").where(f"run = {run.number} and error is not null")
-    failed = documents.join(errors.select("hash", "error"), "hash", "inner").selectExpr(
+    return documents.join(errors.select("hash", "error"), "hash", "inner").selectExpr(
         "source", "id", "file", "string(null) position", "'failed' outcome", "error reason"
     )
-    run.summary.failed = failed.count()
-    return failed

@@ -1,9 +1,10 @@
 """The inputs as one DataFrame of documents, and of what is not one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from functools import partial, reduce
 from heapq import heapreplace
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ from ..runtime import hadoop
 from ..runtime.cluster import is_cluster
 from ..tables import CORPUS
 
+#: What stands for a DataFrame where a file's name would.
+FRAME = "a DataFrame"
 #: Work is measured in bytes of JSON Lines. These say what a file's name adds to its size, and what opening it costs.
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?|parquet)$", re.IGNORECASE)
 _MARKUP = re.compile(r"\.(xml|warc|wet|html?|pdf|docx)\b", re.IGNORECASE)
@@ -49,7 +52,13 @@ def read_corpus(
     exclude: str | None = None,
 ) -> Corpus:
     """Return the rows of files, folders, globs and Hadoop URLs, apart from those under the folder `exclude`."""
-    sources, files = _list(spark, inputs, source, exclude)
+    sources = {typed: source or source_of(spark, typed) for typed in map(str, inputs)}
+    files = list_sources(spark, sources, exclude)
+    return Corpus(read_files(spark, files, settings), sorted(set(sources.values())), files)
+
+
+def read_files(spark: SparkSession, files: Sequence[InputFile], settings: ReadSettings) -> DataFrame:
+    """Return `tables.CORPUS`. Every action on it reads the files again."""
     plain = [file for file in files if not file.delta]
     cores = spark.sparkContext.defaultParallelism
     work = [*map(_work, plain)]
@@ -61,18 +70,27 @@ def read_corpus(
     else:
         rows = map_files(spark, plain, partial(batches.read_file, settings=settings), CORPUS)
     tables = [_read_delta(spark, file, settings) for file in files if file.delta]
-    return Corpus(reduce(DataFrame.union, tables, rows), sources, files)
+    return reduce(DataFrame.union, tables, rows)
+
+
+def read_frame(frame: DataFrame, source: str, settings: ReadSettings) -> DataFrame:
+    """Return `tables.CORPUS` of a user's DataFrame, whose columns are found as a file's are."""
+    try:
+        return _read_table(frame, InputFile(source, FRAME, FRAME), settings)
+    except ReadError as error:
+        raise UsageError(f"Cannot read the DataFrame: {error}. In Python, give that flag's `read` setting.") from error
 
 
 def list_files(
     spark: SparkSession, inputs: Sequence[str], source: str | None = None, exclude: str | None = None
 ) -> list[InputFile]:
     """Return the files and Delta tables of the inputs, each with its source."""
-    return _list(spark, inputs, source, exclude)[1]
+    return list_sources(spark, dict.fromkeys(map(str, inputs), source), exclude)
 
 
 def source_of(spark: SparkSession, typed: str) -> str:
     """Return an input's default source, which is the same however it was typed, without listing its files."""
+    _refuse_standard_input([typed])
     return hadoop.remote_source(spark, typed) if is_url(typed) else local_source(typed)
 
 
@@ -97,19 +115,21 @@ def map_files(spark: SparkSession, files: Sequence[InputFile], read: batches.Fil
     return reduce(DataFrame.union, frames)
 
 
-def _list(
-    spark: SparkSession, inputs: Sequence[str], source: str | None, exclude: str | None
-) -> tuple[list[str], list[InputFile]]:
-    if "-" in inputs:
-        raise UsageError("Only `predict` reads standard input. Save it to a file, and give that.")
+def list_sources(spark: SparkSession, sources: Mapping[str, str | None], exclude: str | None = None) -> list[InputFile]:
+    """Return the files of each input under its own source, apart from those in the folder `exclude`."""
+    _refuse_standard_input(sources)
     listings = [
         hadoop.list_remote(spark, typed, source) if is_url(typed) else list_local(typed, source)
-        for typed in map(str, inputs)
+        for typed, source in sources.items()
     ]
     files = {(file.source, file.path): file for _, found in listings for file in found}
     excluded = f"{exclude.removeprefix('file:').rstrip('/')}/" if exclude else ()
-    kept = [file for file in files.values() if not f"{file.path}/".startswith(excluded)]
-    return sorted({name for name, _ in listings}), kept
+    return [file for file in files.values() if not f"{file.path}/".startswith(excluded)]
+
+
+def _refuse_standard_input(inputs: Collection[str]) -> None:
+    if "-" in inputs:
+        raise UsageError("Only `predict` reads standard input. Save it to a file, and give that.")
 
 
 def _work(file: InputFile) -> int:
@@ -133,17 +153,30 @@ def _share(files: Sequence[InputFile], cores: int) -> list[list[InputFile]]:
 def _read_delta(spark: SparkSession, file: InputFile, settings: ReadSettings) -> DataFrame:
     try:
         table = spark.read.format("delta").load(file.path if is_url(file.path) else f"file:{file.path}")
-        names = needed_columns(table.columns, settings)
+        return _read_table(table, file, settings)
     except (ReadError, PySparkException, Py4JJavaError) as error:
         reason = str(error).strip().partition("\n")[0]
         row = Row(file.source, file=file.path, outcome="unreadable", reason=reason)
         return spark.range(1, numPartitions=1).select(
             [F.lit(value).cast("string").alias(name) for name, value in row._asdict().items()]
         )
+
+
+def _read_table(table: DataFrame, file: InputFile, settings: ReadSettings) -> DataFrame:
+    names = needed_columns(table.columns, settings)
     records = table.select(["`{}`".format(name.replace("`", "``")) for name in names])
     return records.mapInArrow(partial(batches.delta_batches, file=file, settings=settings), CORPUS)
 
 
 def as_list(inputs: str | Path | Sequence[str | Path]) -> list[str]:
     """Return one input or several as a list."""
-    return [str(inputs)] if isinstance(inputs, str | Path) else [*map(str, inputs)]
+    is_many = isinstance(inputs, Sequence | Set | Iterator) and not isinstance(inputs, str | bytes)
+    paths = list(inputs) if is_many else [inputs]  # type: ignore[arg-type]
+    for path in paths:
+        if not isinstance(path, str | PathLike):
+            kind = f"{type(path).__module__.partition('.')[0]}.{type(path).__name__}".removeprefix("builtins.")
+            raise UsageError(
+                f"An input is of type {kind}. Give paths. `extract` and `load` also take one Spark DataFrame, "
+                "which spark.createDataFrame makes from records or a pandas frame."
+            )
+    return [*map(fspath, paths)]

@@ -8,12 +8,11 @@ from factmill.udfs.readers import InputFile, check_inputs
 from factmill.udfs.readers.seeds import read_triples
 
 from ..runtime.files import local_path
+from ..tables import SEED
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-#: IRIs are in angle brackets, but for the predicate. `language` is null unless the object is a literal.
-SEED = "subject string, predicate string, object string, language string"
 _FIX = "A seed base is Turtle, N-Triples, CSV or TSV."
 _SAMPLE = 1000
 

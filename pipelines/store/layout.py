@@ -13,7 +13,8 @@ from factmill.conf.errors import UsageError
 
 from .. import tables
 from ..runtime import files
-from ..runtime.cluster import delivered
+from ..runtime.cluster import delivered, is_cluster
+from ..runtime.listing import list_tree
 from .manifest import Manifest, Remembered
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 STAMP = "factmill.json"
+#: A raised stamp before it takes the old one's place, which on an object store is not one step.
+_NEXT_STAMP = "factmill.next.json"
 
 
 class Store:
@@ -41,8 +44,8 @@ class Store:
         local = files.local_path(self.path)
         if local and local.is_file():
             raise UsageError(f"{self} is a file. Give --kb a folder.")
-        if files.exists(self.spark, self.at(STAMP)):
-            if (found := self.read_json(STAMP)["format"]) > FORMAT:
+        if stamp := next(filter(self.exists, (STAMP, _NEXT_STAMP)), None):
+            if (found := self.read_json(stamp)["format"]) > FORMAT:
                 raise UsageError(
                     f"{self} is in format {found}, and this release reads up to {FORMAT}. Upgrade factmill."
                 )
@@ -50,6 +53,23 @@ class Store:
             raise UsageError(f"There is no knowledge base at {self}. Check --kb, or build one with `factmill extract`.")
         elif set(self.names("")) - {"lock", "leases", "lost+found"}:
             raise UsageError(f"{self} holds other files and no knowledge base. Give --kb a new or empty folder.")
+
+    def stamp(self) -> None:
+        """Mark the folder as being in this release's format, so that no earlier release writes to it again."""
+        from ..runtime.parts import replace
+
+        if self.exists(STAMP) and self.read_json(STAMP)["format"] == FORMAT:
+            return
+        if not self.exists(_NEXT_STAMP):
+            self.write_json(_NEXT_STAMP, {"format": FORMAT})
+        replace(self.spark, self.at(_NEXT_STAMP), self.at(STAMP))
+
+    def exists(self, name: str) -> bool:
+        return files.exists(self.spark, self.at(name))
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        """Return the size of each file under a folder."""
+        return {name: file.size for name, file in list_tree(self.spark, self.at(folder)).items()}
 
     def names(self, folder: str) -> list[str]:
         """Return what a folder holds, without drafts and checksums."""
@@ -61,7 +81,10 @@ class Store:
         return sorted(int(stem) for stem in stems if stem.isdigit())
 
     def read_json(self, name: str) -> Any:
-        return json.loads(files.read_bytes(self.spark, self.at(name)))
+        try:
+            return json.loads(files.read_bytes(self.spark, self.at(name)))
+        except ValueError as error:
+            raise UsageError(f"{self}/{name} is damaged. Copy or restore the knowledge base again.") from error
 
     def write_json(self, name: str, value: Any) -> None:
         files.write_bytes(self.spark, self.at(name), json.dumps(value, indent=1).encode())
@@ -71,6 +94,7 @@ class Store:
 
     def manifest(self, version: int) -> Manifest:
         found = self.read_json(f"versions/{version}.json")
+        found.setdefault("failed", found["summary"]["failed"])
         return Manifest(**found | {"remembered": Remembered(**found["remembered"])})
 
     def latest(self) -> Manifest | None:
@@ -100,7 +124,19 @@ class Store:
         missing = [name for name in tables.columns(tables.ADDED[table]) if name not in frame.columns]
         return frame.selectExpr("*", *(f"string(null) {name}" for name in missing)) if missing else frame
 
+    def delta_files(self, table: str, version: int | None = None) -> set[str]:
+        """Return the names of the data files of one version of a Delta table."""
+        return {file.rpartition("/")[2] for file in self.read_delta(table, version).inputFiles()}
+
     def write_delta(self, frame: "DataFrame", table: str, mode: str) -> None:
+        """Commit rows. An executor with a disk of its own fails the write, where Delta would commit its lost file."""
+        if (stamp := files.local_path(self.at(STAMP))) and is_cluster(self.spark):
+            from pyspark.sql import functions as F
+
+            from factmill.udfs.disks import sees
+
+            marker = str(stamp)
+            frame = frame.where(F.udf(lambda: sees(marker), "boolean").asNondeterministic()())
         frame.write.format("delta").options(**_PARQUET, **_DELTA, mergeSchema="true").mode(mode).save(self.at(table))
 
 
@@ -112,10 +148,3 @@ _DELTA = {
     "delta.deletedFileRetentionDuration": "interval 36500 days",
     "delta.dataSkippingNumIndexedCols": "0",
 }
-
-
-def check_no_inputs(spark: files.Spark, kb: str | Path, prune: bool) -> None:
-    """Refuse a run without inputs, unless it only changes the settings of a knowledge base that has documents."""
-    if prune or not Store(spark, kb).numbers("versions"):
-        need = "--prune needs" if prune else "A new knowledge base needs"
-        raise UsageError(f"{need} an input. Give a file, a folder or a glob of documents.")

@@ -31,7 +31,7 @@ def writing(store: Store, lease_seconds: float) -> AbstractContextManager[Confir
 
 
 def check_writable(kb: str, may_be_new: bool = True) -> None:
-    """Refuse, before Spark starts, a local folder that is busy, cannot be written or is no knowledge base."""
+    """Refuse, without Spark, a local folder that is busy, cannot be written or is no knowledge base."""
     if not files.needs_spark(kb):
         store = Store(None, kb)
         store.check(may_be_new)

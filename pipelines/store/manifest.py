@@ -1,10 +1,13 @@
-"""What a published version is made of, and what the knowledge base remembers with it."""
+"""What a published version is made of, and what the knowledge base remembers with it.
+
+The default of each field that format 2 added is what a format 1 manifest, which lacks it, means.
+"""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    pass
+#: For each folder, the size of each of its files.
+Inventory = dict[str, dict[str, int]]
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,14 @@ class Remembered:
     seed: str | None = None
     seed_digest: str | None = None
     overrides: list[list[str]] = field(default_factory=list)
-    #: For each source, the `read` settings that were given for it.
+    #: For each source, the `read` settings that were given for it, and the columns that `load` takes as qualifiers.
     read: dict[str, dict[str, Any]] = field(default_factory=dict)
+    qualifier_columns: dict[str, list[str]] = field(default_factory=dict)
+    #: Whether `min_confidence` is the user's, which no model's threshold replaces.
+    threshold_given: bool = False
+    #: The versions of the code that reads a text (`Architecture.rules`) and of the code that resolves names.
+    extractor_rules: int = 1
+    name_rules: int = 1
 
 
 @dataclass(frozen=True)
@@ -38,3 +47,10 @@ class Manifest:
     documents: int
     folders: dict[str, str]
     remembered: Remembered
+    format: int = 1
+    files: Inventory = field(default_factory=dict)
+    #: The version that the `evidence` table had reached.
+    evidence: int = 0
+    #: The number of documents of each source, and the number of all on which the model failed.
+    sources: dict[str, int] = field(default_factory=dict)
+    failed: int = 0

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 
 from ..runtime import files
-from . import Version
+from .arrow import arrow_schema
+from .version import TABLES, Version
 
 #: Values by column. A row is wanted if any of these columns holds one of its values.
 Wanted = Mapping[str, Collection[str] | pa.Array]
@@ -33,33 +34,16 @@ def read_best(
 ) -> pa.Table:
     """As `read`, but `choose` picks among the rows, and the `bulky` columns are read only for those that it keeps."""
     sets = {name: _as_array(values) for name, values in (wanted or {}).items()}
-    local = files.local_path(version.path)
-    if not local:
-        frame = (
-            version.store.spark.read.parquet(version.store.at(_folder(version, table)))
-            if table == "seed"
-            else getattr(version, table)
-        )
-        if sets:
-            frame = frame.where(reduce(or_, (frame[name].isin(values.to_pylist()) for name, values in sets.items())))
-        return choose(frame.select(*columns, *bulky).toArrow())
-    groups = _RowGroups(_files(local, version, table))
-    rows = choose(groups.find(sets, columns))
-    return (groups.complete(rows, bulky) if bulky else rows).drop_columns("row")
-
-
-def _folder(version: Version, table: str) -> str:
-    return (version.manifest.folders | {"seed": version.manifest.remembered.seed or ""})[table]
-
-
-def _files(kb: Path, version: Version, table: str) -> list[Path]:
-    if table != "documents":
-        return sorted((kb / _folder(version, table)).glob("part-*"))
-    from deltalake import DeltaTable
-
-    return [
-        kb / table / Path(uri).name for uri in DeltaTable((kb / table).as_uri(), version.manifest.documents).file_uris()
-    ]
+    with version.reading():
+        if not files.local_path(version.path):
+            frame = getattr(version, table)
+            if sets:
+                matches = (frame[name].isin(values.to_pylist()) for name, values in sets.items())
+                frame = frame.where(reduce(or_, matches))
+            return choose(frame.select(*columns, *bulky).toArrow())
+        groups = _RowGroups(version.local_files(table), arrow_schema(TABLES[table]))
+        rows = choose(groups.find(sets, columns))
+        return (groups.complete(rows, bulky) if bulky else rows).drop_columns("row")
 
 
 def _as_array(values: Collection[str] | pa.Array) -> pa.Array:
@@ -69,9 +53,9 @@ def _as_array(values: Collection[str] | pa.Array) -> pa.Array:
 class _RowGroups:
     """A table's Parquet files. A dataset's scanner would decode every column of every row before it filters."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], schema: pa.Schema) -> None:
         found = [(path, ParquetFile(path)) for path in paths]
-        self._schema = found[0][1].schema_arrow
+        self._schema = schema
         self._groups = [(path, file.metadata, n) for path, file in found for n in range(file.num_row_groups)]
         self._starts = [0, *accumulate(metadata.row_group(n).num_rows for _, metadata, n in self._groups)]
 
@@ -105,8 +89,13 @@ class _RowGroups:
         return _beside(rows, more.take(pc.sort_indices(order)))
 
     def _read(self, group: int, columns: Sequence[str]) -> pa.Table:
+        """Return columns of a row group. One that is newer than the file is null."""
         path, metadata, number = self._groups[group]
-        return ParquetFile(path, metadata=metadata, memory_map=True).read_row_group(number, columns, use_threads=False)
+        file = ParquetFile(path, metadata=metadata, memory_map=True)
+        stored = file.read_row_group(number, columns, use_threads=False)
+        rows = metadata.row_group(number).num_rows
+        arrays = [stored[name] if name in stored.column_names else pa.nulls(rows) for name in columns]
+        return pa.table(arrays, schema=pa.schema(map(self._schema.field, columns)))
 
     def _each(self, work: Callable[[int], pa.Table | None]) -> list[pa.Table | None]:
         with ThreadPoolExecutor(pa.cpu_count()) as pool:

@@ -1,60 +1,33 @@
 """Runs: each takes the lock and a number, and leaves a record of its settings, its counts and what it could not use."""
 
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from factmill.conf.errors import UsageError, describe, from_worker
+from factmill.conf.errors import FactmillError, UsageError, describe, from_worker
 from factmill.conf.settings import Settings
 
 from ..progress import Progress
 from ..runtime import files
 from ..runtime.cluster import check_executors
-from .layout import FORMAT, STAMP, Store
+from .layout import STAMP, Store
 from .lock import Confirm, writing
-from .manifest import Manifest
+from .summary import Summary
+from .version import Version
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+_DISK_FULL = re.compile("No space left on device|quota exceeded|QuotaExceeded")
+_EVIDENCE_LOST = re.compile(r"FILE_NOT_EXIST.*/(evidence/part-[\w.-]+\.parquet)")
 
 
-@dataclass
-class Summary:
-    """What a run did. `docs/scheduling.md` explains each count."""
-
-    kb: str = ""
-    run: int = 0
-    version: int = 0
-    published: bool = False
-    # The documents in the input, by how they compare with the last version.
-    read: int = 0
-    added: int = 0
-    changed: int = 0
-    unchanged: int = 0
-    duplicates: int = 0
-    # The documents of this run's sources that were not in the input.
-    removed: int = 0
-    missing: int = 0
-    held: int = 0
-    # The input that gave no evidence, and the run under whose number it is listed.
-    skipped: int = 0
-    rejected: int = 0
-    unreadable: int = 0
-    failed: int = 0
-    listed_in: int | None = None
-    #: The texts that the model read.
-    extracted: int = 0
-    # The graph.
-    documents: int = 0
-    entities: int = 0
-    facts: int = 0
-    changed_ids: int = 0
-    newer_model: bool = False
-    seconds: float = 0
-
-
-@dataclass
+@dataclass(frozen=True)
 class Run:
     """A run in progress, which alone may write to the knowledge base."""
 
@@ -63,54 +36,98 @@ class Run:
     settings: Settings
     progress: Progress
     confirm: Confirm
-    previous: Manifest | None
-    summary: Summary = field(default_factory=Summary)
+    #: The newest published version.
+    previous: Version | None
+
+    @property
+    def rejects(self) -> str:
+        """The folder that lists what the run could not use."""
+        return f"rejects/{self.number}"
 
     def staging(self, name: str) -> str:
         """Return a folder that lasts as long as the run."""
         return f"staging/{self.number}/{name}"
 
+    def commit(self, frame: "DataFrame", table: str, mode: str) -> None:
+        """Write to a Delta table, if the run still has the right to."""
+        self.confirm()
+        self.store.write_delta(frame, table, mode)
 
-@contextmanager
-def start_run(
-    store: Store, command: str, arguments: dict[str, Any], settings: Settings, progress: Progress | None
-) -> Iterator[Run]:
-    """Begin a run, and record how it ends. What a killed run left unfinished is cleared away."""
+    def settle(self, frame: "DataFrame", name: str) -> "DataFrame":
+        """Return rows that take long to compute, such that a lease cannot run out between `confirm` and their commit."""
+        if files.local_path(self.store.path):
+            return frame
+        self.store.delete(self.staging(name))
+        return self.store.write_parquet(frame, self.staging(name))
+
+
+def perform(
+    store: Store,
+    command: str,
+    arguments: dict[str, Any],
+    settings: Settings,
+    progress: Progress | None,
+    work: Callable[[Run], Summary],
+) -> Summary:
+    """Do `work` as a new run, and record how it ends. What a killed run left unfinished is cleared away."""
     began = time.monotonic()
     if "DeltaSparkSessionExtension" not in store.spark.conf.get("spark.sql.extensions", ""):
         raise UsageError("This SparkSession lacks Delta Lake. Make it with factmill.pipelines.session.start_spark().")
     store.check(may_be_new=True)
-    with writing(store, settings.store.lease_seconds) as confirm:
-        if STAMP not in store.names(""):
-            store.write_json(STAMP, {"format": FORMAT})
-        check_executors(store.spark, store.path, STAMP)
+    with explained(store), writing(store, settings.store.lease_seconds) as confirm:
         store.delete("staging")
-        number = max(store.numbers("runs"), default=0) + 1
-        run = Run(store, number, settings, progress or Progress(None), confirm, store.latest())
-        run.summary.kb, run.summary.run = str(store), number
-        start = {
-            "run": number,
-            "command": command,
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "arguments": {name: _recorded(value) for name, value in arguments.items()},
-            "settings": {name: values for name, values in asdict(settings).items() if name != "given"},
-            "given": sorted(settings.given),
-        }
-        store.write_json(f"runs/{number}.json", start)
-
-        def end(**outcome: Any) -> None:
-            run.summary.seconds = round(time.monotonic() - began, 1)
-            store.write_json(f"runs/{number}.end.json", outcome | {"summary": asdict(run.summary)})
-            store.delete(f"staging/{number}")
-
+        store.stamp()
+        check_executors(store.spark, store.path, STAMP)
+        number, latest = max(store.numbers("runs"), default=0) + 1, store.latest()
+        run = Run(store, number, settings, progress or Progress(None), confirm, latest and Version(store, latest))
+        _record_start(run, command, arguments)
         try:
-            yield run
-        except BaseException as caught:
-            error = from_worker(caught)
+            with explained(store):
+                summary = work(run)
+        except BaseException as error:
             with suppress(Exception):  # The storage may be what failed, and the first failure is the one to tell.
-                end(status="failed", error=describe(error))
-            raise error from error.__cause__
-        end(status="succeeded", remembered=_in_force(store))
+                listed = Summary(listed_in=number if store.exists(f"{run.rejects}/_SUCCESS") else None)
+                _record_end(run, listed, began, status="failed", error=describe(error))
+            raise
+        return _record_end(run, summary, began, status="succeeded", remembered=_in_force(store))
+
+
+@contextmanager
+def explained(store: Store) -> Iterator[None]:
+    """Raise a worker's error as itself, and a full disk or a lost file as one line, where Spark gives a trace."""
+    try:
+        yield
+    except FactmillError:
+        raise
+    except Exception as caught:
+        if _DISK_FULL.search(str(caught)):
+            raise FactmillError(
+                f"A disk is full: that of {store}, or that of Spark's temporary files (spark.local.dir). No published "
+                "version is harmed. Free some space, such as with `factmill reclaim`, and run the command again."
+            ) from caught
+        if lost := _EVIDENCE_LOST.search(str(caught)):
+            raise UsageError(f"{store} is damaged: {lost[1]} is missing. Copy or restore it again.") from caught
+        error = from_worker(caught)
+        raise error from error.__cause__
+
+
+def _record_start(run: Run, command: str, arguments: dict[str, Any]) -> None:
+    start = {
+        "run": run.number,
+        "command": command,
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "arguments": {name: _recorded(value) for name, value in arguments.items()},
+        "settings": {name: values for name, values in asdict(run.settings).items() if name != "given"},
+        "given": sorted(run.settings.given),
+    }
+    run.store.write_json(f"runs/{run.number}.json", start)
+
+
+def _record_end(run: Run, summary: Summary, began: float, **outcome: Any) -> Summary:
+    run.store.delete(f"staging/{run.number}")  # First, since that makes room on a full disk.
+    summary = replace(summary, kb=str(run.store), run=run.number, seconds=round(time.monotonic() - began, 1))
+    run.store.write_json(f"runs/{run.number}.end.json", outcome | {"summary": asdict(summary)})
+    return summary
 
 
 def _recorded(argument: Any) -> Any:

@@ -1,5 +1,8 @@
 """Reading a published version."""
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,18 +13,28 @@ from factmill.conf.schema import Schema, parse_schema
 from .. import tables
 from ..runtime import files
 from ..runtime.cluster import check_executors
+from .inventory import find_damage, refuse_damage
+from .layout import STAMP, Store
+from .manifest import Manifest
 
 if TYPE_CHECKING:
     from pyarrow.dataset import Dataset
     from pyspark.sql import DataFrame
-from .layout import STAMP, Store
-from .manifest import Manifest
 
-_DERIVED = {"entities": tables.ENTITIES, "support": tables.SUPPORT, "facts": tables.FACTS}
+TABLES = {
+    "documents": tables.DOCUMENTS,
+    "entities": tables.ENTITIES,
+    "support": tables.SUPPORT,
+    "facts": tables.FACTS,
+    "seed": tables.SEED,
+}
 
 
 class Version:
-    """One published version of a knowledge base. Its tables have the schemas in `pipelines.tables`."""
+    """One published version of a knowledge base.
+
+    Its tables have the schemas in `pipelines.tables`. A column that was added after it was published is null.
+    """
 
     def __init__(self, store: Store, manifest: Manifest) -> None:
         self.store, self.manifest = store, manifest
@@ -34,34 +47,92 @@ class Version:
 
     @cached_property
     def documents(self) -> "DataFrame":
-        return self.store.read_delta("documents", self.manifest.documents)
+        with self.reading():
+            return self.store.read_delta("documents", self.manifest.documents)
 
     @cached_property
     def entities(self) -> "DataFrame":
-        return self._derived("entities")
+        return self._parquet("entities")
 
     @cached_property
     def support(self) -> "DataFrame":
-        return self._derived("support")
+        return self._parquet("support")
 
     @cached_property
     def facts(self) -> "DataFrame":
-        return self._derived("facts")
+        return self._parquet("facts")
+
+    @cached_property
+    def seed(self) -> "DataFrame":
+        return self._parquet("seed")
+
+    @cached_property
+    def sources(self) -> dict[str, int]:
+        """The number of documents of each source."""
+        if self.manifest.format > 1:
+            return self.manifest.sources
+        if self.store.spark:
+            return dict(sorted(map(tuple, self.documents.groupBy("source").count().collect())))
+        batches = self.dataset("documents").to_batches(columns=["source"])
+        return dict(sorted(Counter(source for batch in batches for source in batch["source"].to_pylist()).items()))
 
     def dataset(self, table: str) -> "Dataset":
         """Return "documents", "entities", "support" or "facts" as a pyarrow dataset. This needs a local disk only."""
-        if not (local := files.local_path(self.path)):
+        from pyarrow.dataset import dataset
+
+        from .arrow import arrow_schema
+
+        with self.reading():
+            return dataset([*map(str, self.local_files(table))], arrow_schema(TABLES[table]), format="parquet")
+
+    def local_files(self, table: str) -> list[Path]:
+        """Return a table's Parquet files."""
+        folder = files.local_path(self.store.at(self._folder(table)))
+        if not folder:
             raise UsageError(f"{self.path} is not on the local disk. Read it with Spark, or copy it here.")
+        if self.manifest.format > 1:
+            return [folder / name for name in self.manifest.files[self._folder(table)]]
         if table == "documents":
             from deltalake import DeltaTable
 
-            return DeltaTable((local / table).as_uri(), self.manifest.documents).to_pyarrow_dataset()
-        from pyarrow.dataset import dataset
+            return [folder / Path(uri).name for uri in DeltaTable(folder.as_uri(), self.manifest.documents).file_uris()]
+        found = sorted(folder.glob("part-*"))
+        self._check_kept()
+        return found
 
-        return dataset(local / self.manifest.folders[table])
+    def check(self) -> None:
+        """Refuse a version that has been removed, or whose files are not as they were published."""
+        try:
+            refuse_damage(self.store, self.manifest, find_damage(self.store, self.manifest))
+        finally:
+            self._check_kept()
 
-    def _derived(self, table: str) -> "DataFrame":
-        return self.store.read_parquet(self.manifest.folders[table], _DERIVED[table])
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """If the block fails because the version's files have gone since it was opened, say that."""
+        try:
+            yield
+        except Exception:
+            self.check()
+            raise
+
+    def _check_kept(self) -> None:
+        if not self.store.exists(f"versions/{self.number}.json"):
+            raise UsageError(
+                f"Version {self.number} of {self.store} was removed by `factmill reclaim` while it was being read. "
+                "Read a newer version, or have reclaim --keep more."
+            )
+
+    def _folder(self, table: str) -> str:
+        others = {"documents": "documents", "seed": self.manifest.remembered.seed or ""}
+        return (self.manifest.folders | others)[table]
+
+    def _parquet(self, table: str) -> "DataFrame":
+        with self.reading():
+            frame = self.store.read_parquet(self._folder(table), TABLES[table])
+        # Spark has now listed the files. It found them all if the manifest, which `reclaim` removes first, is there.
+        self._check_kept()
+        return frame
 
 
 def open_version(spark: files.Spark, kb: str | Path, version: int | None = None) -> Version:
@@ -75,4 +146,6 @@ def open_version(spark: files.Spark, kb: str | Path, version: int | None = None)
         raise UsageError(f"{store} has no published version yet. Run `factmill extract` to its end.")
     if version is not None and version not in versions:
         raise UsageError(f"{store} has no version {version}. It has versions {versions[0]} to {versions[-1]}.")
-    return Version(store, store.manifest(version or versions[-1]))
+    found = Version(store, store.manifest(version or versions[-1]))
+    found.check()
+    return found

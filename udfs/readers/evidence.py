@@ -1,62 +1,117 @@
 """Evidence records that another tool made, checked one by one."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from factmill.conf.settings import ReadSettings
-from factmill.models.records import STATUSES, Evidence
+from factmill.models.records import STATUSES, Evidence, stored_qualifiers
 
 from . import InputFile
-from .formats.tables import read_delta, stream_records
+from .columns import folded
+from .formats.tables import batch_records, read_delta, stream_records
+from .qualifiers import read_qualifiers
 from .rows import MB, ReadError, Record, explain
 from .streams import Stream, local_blocks
 
-_NAMES = ("document", *Evidence._fields)
-_NO_RECORD = (None,) * len(Evidence._fields)
+#: The fields of a record that are stored.
+FIELDS = ("document", *Evidence._fields, "title", "document_date", "url")
+_NOTHING = (None,) * (len(FIELDS) - 1)
+#: The most names of fields that are reported for one file.
+_MOST_NAMES = 200
 
 
-def read_evidence(file: InputFile, blocks: Iterator[bytes] | None, settings: ReadSettings) -> Iterator[tuple]:
-    """Yield source, document, file, position, outcome and reason, then the fields of `Evidence`, for each record."""
+def read_evidence(
+    file: InputFile, blocks: Iterator[bytes] | None, settings: ReadSettings, qualifier_columns: Sequence[str] = ()
+) -> Iterator[tuple]:
+    """Yield a row of `pipelines.tables.LOADED` for each record, and one if the file cannot be read to its end."""
     position = None
+
+    def records() -> Iterator[Record]:
+        nonlocal position
+        for record in _records(file, blocks, settings.max_record_mb * MB, (*FIELDS, *qualifier_columns)):
+            position = record.position
+            yield record
+
     try:
-        for position, fields, problem in _records(file, blocks, settings.max_record_mb * MB):
-            document = None
-            try:
-                document = _text(fields.get("document"))
-                if problem or document is None:
-                    raise ValueError(problem or _lacks(fields, "document"))
-                yield (file.source, document, file.path, None, "document", None, *to_evidence(fields))
-            except ValueError as error:
-                yield (file.source, document, file.path, position, "rejected", str(error), *_NO_RECORD)
+        yield from _rows(file.source, file.path, records(), qualifier_columns)
     except Exception as error:  # Each library has its own, and none of them may cost another file.
-        yield (
-            file.source,
-            None,
-            file.path,
-            position and f"after {position}",
-            "unreadable",
-            explain(error),
-            *_NO_RECORD,
-        )
+        after = position and f"after {position}"
+        yield (file.source, None, file.path, after, "unreadable", explain(error), *_NOTHING, None)
 
 
-def _records(file: InputFile, blocks: Iterator[bytes] | None, limit: int) -> Iterator[Record]:
+def read_source_evidence(
+    settings: ReadSettings, columns: Mapping[str, Sequence[str]], file: InputFile, blocks: Iterator[bytes] | None
+) -> Iterator[tuple]:
+    """As `read_evidence`, with the qualifier `columns` of the file's source."""
+    return read_evidence(file, blocks, settings, columns[file.source])
+
+
+def frame_evidence(
+    source: str, name: str, qualifier_columns: Sequence[str], schema: pa.Schema, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """As `read_evidence`, from the batches of a DataFrame, which has no order to number its rows by."""
+    spellings = {folded(field): field for field in (*FIELDS, *qualifier_columns)}
+    for batch in batches:
+        given = batch.schema.names
+        spelled = [column if (known := spellings.get(folded(column), column)) in given else known for column in given]
+        records = (record._replace(position="a row") for record in batch_records([batch.rename_columns(spelled)]))
+        if rows := list(_rows(source, name, records, qualifier_columns)):
+            yield pa.record_batch([*zip(*rows, strict=True)], schema=schema)
+
+
+def _records(file: InputFile, blocks: Iterator[bytes] | None, limit: int, names: Sequence[str]) -> Iterator[Record]:
     if not file.delta:
         path = None if blocks else file.path
-        return stream_records(Stream(file.name, blocks or local_blocks(file.path), limit, path), _NAMES)
+        return stream_records(Stream(file.name, blocks or local_blocks(file.path), limit, path), names)
     if blocks:
         raise ReadError("`load` reads a Delta table on the local disk only; write it as Parquet")
     return read_delta(file.path)
 
 
-def to_evidence(fields: dict[str, Any]) -> tuple:
+def _rows(source: str, file: str, records: Iterable[Record], qualifier_columns: Sequence[str]) -> Iterator[tuple]:
+    seen: set[str] = set()
+    for position, fields, problem in records:
+        new_fields = None
+        if len(seen) < _MOST_NAMES and not seen.issuperset(fields):
+            new_fields = [_text(name, strip=False) or "" for name in fields if name not in seen]
+            seen.update(fields)
+        document = None
+        try:
+            document = _text(fields.get("document"))
+            if problem or document is None:
+                raise ValueError(problem or _lacks(fields, "document"))
+            evidence, about = to_evidence(fields, qualifier_columns), _about_document(fields)
+            yield (source, document, file, None, "document", None, *evidence, *about, new_fields)
+        except ValueError as error:
+            yield (source, document, file, position, "rejected", str(error), *_NOTHING, new_fields)
+
+
+def _about_document(fields: dict[str, Any]) -> tuple[str | None, str | None, str | None]:
+    """Return the title, the date and the URL."""
+    return _text(fields.get("title")), _date(fields.get("document_date")), _text(fields.get("url"))
+
+
+def _date(value: Any) -> str | None:
+    import re
+
+    if (text := _text(value)) is None:
+        return None
+    if found := re.match(r"\d{4}(-\d\d){0,2}(?=$|[T ])", text):
+        return found[0]
+    raise ValueError(f"the document_date is {value!r:.60}; give a date such as 2016-04-02")
+
+
+def to_evidence(fields: dict[str, Any], qualifier_columns: Sequence[str] = ()) -> tuple:
     """Return a record's fields in the order of `Evidence`, or raise ValueError with the reason why it is not one."""
     get = fields.get
     head, relation, tail = _text(get("head")), _text(get("relation")), _text(get("tail"))
     if not (head and relation and tail):
         raise ValueError(_lacks(fields, "head" if not head else "relation" if not relation else "tail"))
     spans = _list(get("sentence_spans"))
+    qualifiers = read_qualifiers(fields, qualifier_columns) if qualifier_columns or get("qualifiers") else None
     return (
         _text(get("sentence"), strip=False),
         spans and [_span(span) for span in spans],
@@ -71,7 +126,7 @@ def to_evidence(fields: dict[str, Any]) -> tuple:
         _span(get("tail_span")),
         _confidence(get("confidence")),
         _status(get("status")),
-        None,
+        _text(stored_qualifiers(qualifiers)),
     )
 
 

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -49,13 +49,21 @@ def check_inputs(inputs: Sequence[str]) -> None:
 
 
 def local_source(typed: str) -> str:
-    """Return the default source of one local file, folder or glob."""
-    return str(_matches(typed)[0])
+    """Return one local file, folder or glob with its links resolved."""
+    return str(_matches(typed).resolved)
+
+
+def local_place(typed: str) -> str:
+    """Return one local file, folder or glob as an absolute path that keeps its links, wherever they lead today."""
+    found = _matches(typed)
+    if ".." in found.spelled.parts:  # After a link, that is not the folder before it.
+        return str(found.resolved)
+    return str(found.spelled if found.spelled.is_absolute() else _working_folder() / found.spelled)
 
 
 def list_local(typed: str, source: str | None = None) -> tuple[str, list[InputFile]]:
     """Return the source and the files of one local file, folder or glob."""
-    resolved, root, matches = _matches(typed)
+    _, resolved, root, matches = _matches(typed)
     source = source or str(resolved)
     prefix = len(str(root).rstrip(os.sep)) + 1
     found = {path: (size, delta) for match in matches for path, size, delta in _walk(str(match), ())}
@@ -63,22 +71,36 @@ def list_local(typed: str, source: str | None = None) -> tuple[str, list[InputFi
     return source, files
 
 
-def _matches(typed: str) -> tuple[Path, Path, Iterable[Path]]:
-    """Return an input's resolved form, the folder that names are relative to, and the paths that it matches."""
+def _working_folder() -> Path:
+    """Return it as the shell names it, which keeps a link that `cd` went through."""
+    named = os.environ.get("PWD", "")
+    is_true = named.startswith(os.sep) and ".." not in named and Path(named).resolve() == Path.cwd()
+    return Path(named) if is_true else Path.cwd()
+
+
+class _Matches(NamedTuple):
+    spelled: Path
+    resolved: Path
+    #: The folder that names are relative to.
+    root: Path
+    paths: list[Path]
+
+
+def _matches(typed: str) -> _Matches:
     spellings = [typed]
     if typed.startswith("file:"):
         plain = re.sub(r"^file:(//(localhost)?)?", "", typed)
         spellings = [plain, unquote(plain)]
     for path in (Path(spelling).expanduser() for spelling in spellings if spelling):
         if os.access(path, os.F_OK):  # A name with brackets is a name before it is a pattern.
-            path = path.absolute() if path.is_fifo() else path.resolve()
-            return path, path if path.is_dir() else path.parent, [path]
+            resolved = path.absolute() if path.is_fifo() else path.resolve()
+            return _Matches(path, resolved, resolved if resolved.is_dir() else resolved.parent, [resolved])
         if glob.has_magic(str(path)):
             fixed = [*takewhile(lambda folder: os.access(folder, os.F_OK), reversed(path.parents))][-1]
             root, pattern = fixed.resolve(), path.relative_to(fixed)
             names = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
             if matches := [root / name for name in names if not any(map(is_bookkeeping, Path(name).parts))]:
-                return root / pattern, root, matches
+                return _Matches(path, root / pattern, root, matches)
             raise UsageError(f"No file matches {typed}. Check the pattern.")
     raise UsageError(f"The input {typed or repr(typed)} does not exist. Check the path.")
 
