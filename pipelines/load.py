@@ -47,7 +47,16 @@ def load(
     """
     settings = settings or load_settings()
     request = Request(
-        "load", inputs, kb, settings, source, prune, force_prune, seed_kb, overrides, qualifier_columns=qualifier_columns
+        "load",
+        inputs,
+        kb,
+        settings,
+        source,
+        prune,
+        force_prune,
+        seed_kb,
+        overrides,
+        qualifier_columns=qualifier_columns,
     )
     return build(spark, request, progress, _read)
 

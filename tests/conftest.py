@@ -49,3 +49,60 @@ def name_finder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("name finder")
     nlp.to_disk(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def facts_in(contents):
+    """Return a function that gives the weight of each fact by the names of its ends."""
+
+    def read(kb, version=None):
+        tables = contents(kb, version)
+        names = {row["id"]: row["name"] for row in tables["entities"]}
+        return {(names[row["head_id"]], names[row["tail_id"]]): row["weight"] for row in tables["facts"]}
+
+    return read
+
+
+@pytest.fixture(scope="module")
+def toy_model(tmp_path_factory):
+    """Return a function that makes a model with a given threshold. In this module every model reads by one pattern.
+
+    "Ada Quill was born in Leeds" gives P19 at 0.9, "grew up in" at 0.6, and "once saw" at 0.2. It fails on "garbled".
+    """
+    from factmill.models.architectures import ARCHITECTURES
+    from factmill.models.folder import WEIGHTS, write_manifest
+    from factmill.pipelines.build import evidence
+
+    def read(_path, documents, settings, *_):
+        import re
+
+        from factmill.models.records import Evidence
+
+        confidences = {"was born in": 0.9, "grew up in": 0.6, "once saw": 0.2}
+        pattern = re.compile(rf"((?:[A-Z]\w+ )?[A-Z]\w+) ({'|'.join(confidences)}) (\w+)\.")
+
+        def record(match):
+            head, tail = (match[1], "Person", match[1], match.span(1)), (match[3], "Place", match[3], match.span(3))
+            return Evidence(match[0], [match.span()], "P19", *head, *tail, confidences[match[2]], "asserted")
+
+        def records(text):
+            return [found for found in map(record, pattern.finditer(text)) if found.confidence >= settings.floor]
+
+        return ["garbled" if "garbled" in document.text else records(document.text) for document in documents]
+
+    class Toy(evidence.ModelTask):
+        def __call__(self, batches):
+            from unittest.mock import patch
+
+            with patch("factmill.udfs.evidence.extract_documents", read):
+                yield from super().__call__(batches)
+
+    def make(threshold=0.8):
+        folder = tmp_path_factory.mktemp("toy")
+        for name in (WEIGHTS, *ARCHITECTURES["joint"].runtime.COMPILED):
+            (folder / name).write_text("toy")
+        return write_manifest(folder, "joint", {}, [WEIGHTS], threshold=threshold).path
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(evidence, "ModelTask", Toy)
+        yield make

@@ -25,9 +25,11 @@ def keep_model(store: Store, model: ModelFolder) -> None:
         return
     # This mark, which says that the copy is whole, goes first and comes last.
     store.delete(f"{folder}.json")
-    store.delete(folder)
-    files.delete(None, f"file:{local}")
-    files.copy(store.spark, f"file:{bundle}", store.at(folder))
+    if bundle.resolve() != files.local_path(store.at(folder)):
+        store.delete(folder)
+        if differs:
+            rmtree(local, ignore_errors=True)
+        files.copy(store.spark, f"file:{bundle}", store.at(folder))
     store.write_json(f"{folder}.json", {"id": model.id, "files": sizes})
 
 

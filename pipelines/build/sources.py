@@ -35,7 +35,8 @@ def find_sources(run: Run, request: Request) -> Sources:
     existing = run.previous.sources if run.previous else {}
     recorded = {place: source for place, source in _recorded(run).items() if source in existing}
     named = name_sources([_place(run, typed) for typed in request.paths], existing, recorded or _format_1(run))
-    places = recorded | named
+    renewed = {(place.typed, source) for place, source in named.items()}
+    places = {place: source for place, source in recorded.items() if (place.typed, source) not in renewed} | named
     return Sources({place.typed: source for place, source in named.items()}, None if places == recorded else places)
 
 

@@ -171,7 +171,7 @@ def _read_table(table: DataFrame, file: InputFile, settings: ReadSettings) -> Da
 def as_list(inputs: str | Path | Sequence[str | Path]) -> list[str]:
     """Return one input or several as a list."""
     is_many = isinstance(inputs, Sequence | Set | Iterator) and not isinstance(inputs, str | bytes)
-    paths = list(inputs) if is_many else [inputs]  # type: ignore[arg-type]
+    paths: list[Any] = list(inputs) if is_many else [inputs]  # type: ignore[arg-type]
     for path in paths:
         if not isinstance(path, str | PathLike):
             kind = f"{type(path).__module__.partition('.')[0]}.{type(path).__name__}".removeprefix("builtins.")

@@ -19,7 +19,7 @@ def list_tree(spark: files.Spark, folder: str) -> dict[str, Listed]:
     if not files.exists(spark, folder):
         return {}
     system, located = files.hadoop_path(spark, folder)
-    listed = {}
+    listed: dict[str, Listed] = {}
     for status in system.listStatus(located):
         name = status.getPath().getName()
         if status.isDirectory():

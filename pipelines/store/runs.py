@@ -54,7 +54,7 @@ class Run:
         self.store.write_delta(frame, table, mode)
 
     def settle(self, frame: "DataFrame", name: str) -> "DataFrame":
-        """Return rows that take long to compute, such that a lease cannot run out between `confirm` and their commit."""
+        """Return slow rows, computed now if a lease could run out on the way to their commit."""
         if files.local_path(self.store.path):
             return frame
         self.store.delete(self.staging(name))
@@ -79,7 +79,8 @@ def perform(
         store.stamp()
         check_executors(store.spark, store.path, STAMP)
         number, latest = max(store.numbers("runs"), default=0) + 1, store.latest()
-        run = Run(store, number, settings, progress or Progress(None), confirm, latest and Version(store, latest))
+        previous = Version(store, latest) if latest else None
+        run = Run(store, number, settings, progress or Progress(None), confirm, previous)
         _record_start(run, command, arguments)
         try:
             with explained(store):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from factmill.conf.errors import UsageError, describe
@@ -10,6 +12,12 @@ def test_assignments_win_over_a_file_which_wins_over_the_defaults(tmp_path):
     assert (settings.graph.min_confidence, settings.store.slice_mb, settings.read.text_column) == (1.0, 4.0, "12")
     assert settings.given == {"graph.min_confidence", "store.slice_mb", "read.text_column"}
     assert settings.sync == load_settings().sync
+
+
+def test_a_setting_that_differs_from_its_default_is_given_however_it_was_set():
+    defaults = load_settings()
+    assert defaults.given == set()
+    assert replace(defaults, graph=replace(defaults.graph, min_confidence=0.5)).given == {"graph.min_confidence"}
 
 
 @pytest.mark.parametrize(

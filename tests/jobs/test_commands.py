@@ -75,7 +75,7 @@ def test_a_busy_knowledge_base_has_its_own_exit_code(tmp_path, capsys):
 
 
 def test_a_later_format_is_refused(refusal, tmp_path):
-    (tmp_path / "factmill.json").write_text('{"format": 2}')
+    (tmp_path / "factmill.json").write_text('{"format": 3}')
     assert "Upgrade factmill" in refusal("extract", EXAMPLES, "--kb", ".")[1]
 
 

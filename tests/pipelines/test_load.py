@@ -22,11 +22,6 @@ def born(document, head, tail, **fields):
 ADA, BRAM, CORA = born(1, "Ada Quill", "Leeds"), born(2, "Bram Oake", "York"), born(3, "Cora Finch", "Bath")
 
 
-def facts(tables):
-    names = {row["id"]: row["name"] for row in tables["entities"]}
-    return {(names[row["head_id"]], names[row["tail_id"]]): row["weight"] for row in tables["facts"]}
-
-
 def table_rows(kb, table):
     return DeltaTable(kb / table).to_pyarrow_dataset().to_table().to_pylist()
 
@@ -47,16 +42,16 @@ def kb(first, tmp_path):
     return shutil.copytree(first[0] / "kb", tmp_path / "kb")
 
 
-def test_records_become_weighted_facts(first, contents):
+def test_records_become_weighted_facts(first, facts_in):
     folder, summary = first
     expected = {("Ada Quill", "Leeds"): 2, ("Bram Oake", "York"): 1, ("Cora Finch", "Bath"): 1, ("Dirk Vane", "Ely"): 1}
-    assert facts(contents(folder / "kb")) == expected
+    assert facts_in(folder / "kb") == expected
     assert (summary.documents, summary.facts, summary.entities, summary.rejected) == (5, 4, 8, 1)
     [reject] = list_rejects(None, folder / "kb")
     assert (Path(reject["file"]).name, reject["position"], reject["reason"][:7]) == ("b.jsonl", "line 3", "no head")
 
 
-def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(spark, first, kb, tmp_path, contents, write_jsonl):
+def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(spark, first, kb, tmp_path, contents, facts_in, write_jsonl):
     source, original = str(first[0] / "news"), contents(kb)
     tonight = write_jsonl(
         tmp_path / "tonight.jsonl", [born(2, "Bram Oake", "Whitby"), born(4, "Dirk Vane", "Ely", confidence=0.6)]
@@ -64,7 +59,7 @@ def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(spark, first
     summary = load(spark, tonight, kb, source=source, prune=True)
     assert (summary.changed, summary.unchanged, summary.removed, summary.documents) == (1, 1, 2, 3)
     expected = {("Ada Quill", "Leeds"): 1, ("Bram Oake", "Whitby"): 1, ("Dirk Vane", "Ely"): 1}
-    assert facts(contents(kb)) == expected
+    assert facts_in(kb) == expected
     assert open_version(None, kb).base_iri == "https://example.org/"
     assert sorted(row["id"] for row in table_rows(kb, "documents")) == ["1", "2", "4"]
 
@@ -76,7 +71,7 @@ def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(spark, first
     assert contents(kb, 1) == original
 
     assert reclaim(spark, kb, keep=1).removed == [1]
-    assert facts(contents(kb)) == expected
+    assert facts_in(kb) == expected
     assert not list((kb / "sync").iterdir())
     assert sorted(row["tail"] for row in table_rows(kb, "evidence")) == ["Ely", "Leeds", "Whitby"]
     assert not [path for path in kb.rglob("*.parquet") if b"Cora Finch" in path.read_bytes()]
@@ -105,7 +100,7 @@ def test_prune_refuses_an_empty_input_among_others(spark, first, kb, tmp_path):
     assert open_version(None, kb).number == 1
 
 
-def test_the_seed_base_and_overrides_are_kept_until_given_again(spark, first, kb, tmp_path, contents, write_jsonl):
+def test_the_seed_base_and_overrides_are_kept_until_given_again(spark, first, kb, tmp_path, contents, facts_in, write_jsonl):
     seed, overrides = tmp_path / "seed.ttl", tmp_path / "overrides.csv"
     seed.write_text('<https://example.org/ada> <http://www.w3.org/2000/01/rdf-schema#label> "Ada Quill" .\n')
     overrides.write_text("action,name,relation,other\ndrop,Cora Finch,P19,Bath\n")
@@ -118,9 +113,9 @@ def test_the_seed_base_and_overrides_are_kept_until_given_again(spark, first, kb
     load(spark, write_jsonl(tmp_path / "more.jsonl", [born(1, "Edda Moor", "Rye")]), kb)
     tables = contents(kb)
     assert {row["seed_iri"] for row in tables["entities"]} == {"https://example.org/ada", None}
-    assert {head for head, _ in facts(tables)} == {"Ada Quill", "Bram Oake", "Dirk Vane", "Edda Moor"}
+    assert {head for head, _ in facts_in(kb)} == {"Ada Quill", "Bram Oake", "Dirk Vane", "Edda Moor"}
 
     load(spark, table, kb, seed_kb="none", overrides="none")
     tables = contents(kb)
     assert {row["seed_iri"] for row in tables["entities"]} == {None}
-    assert ("Cora Finch", "Bath") in facts(tables)
+    assert ("Cora Finch", "Bath") in facts_in(kb)

@@ -1,5 +1,7 @@
 import csv
 import json
+from datetime import date
+from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -7,9 +9,8 @@ import pytest
 from deltalake import write_deltalake
 
 from factmill.conf.settings import load_settings
-from factmill.models.records import Evidence
 from factmill.udfs.readers import InputFile
-from factmill.udfs.readers.evidence import read_evidence
+from factmill.udfs.readers.evidence import FIELDS, read_evidence
 
 LEAST = {"document": "d1", "head": "Zoë Velling", "relation": "P19", "tail": "Tartu"}
 FULL = LEAST | {
@@ -23,12 +24,19 @@ FULL = LEAST | {
     "tail_span": [44, 49],
     "confidence": 0.97,
     "status": "negated",
+    "qualifiers": {"former": True, "date": "1961"},
+    "title": "A life",
+    "document_date": "2016-04-02",
+    "url": "https://example.org/life",
 }
 
+STORED = FULL | {"qualifiers": '{"date": "1961", "former": true}', "reason": None}
 
-def read(path):
-    rows = read_evidence(InputFile("s", str(path), path.name, delta=path.is_dir()), None, load_settings().read)
-    return [dict(zip(("document", "reason", *Evidence._fields), (row[1], *row[5:]), strict=True)) for row in rows]
+
+def read(path, columns=()):
+    file = InputFile("s", str(path), path.name, delta=path.is_dir())
+    rows = read_evidence(file, None, load_settings().read, columns)
+    return [dict(zip(("document", "reason", *FIELDS[1:]), (row[1], *row[5:-1]), strict=True)) for row in rows]
 
 
 def test_every_saved_form_gives_the_same_record(tmp_path, write_jsonl):
@@ -37,15 +45,25 @@ def test_every_saved_form_gives_the_same_record(tmp_path, write_jsonl):
     pq.write_table(pa.Table.from_pylist([FULL]), tmp_path / "table.parquet")
     write_deltalake(tmp_path / "delta", pa.Table.from_pylist([FULL]))
     with (tmp_path / "excel.csv").open("w", encoding="cp1252", newline="") as file:
-        csv.writer(file, delimiter=";").writerows([map(str.title, FULL), (FULL | {"confidence": "0,97"}).values()])
+        cells = FULL | {"confidence": "0,97", "qualifiers": json.dumps(FULL["qualifiers"])}
+        csv.writer(file, delimiter=";").writerows([map(str.title, FULL), cells.values()])
     for path in tmp_path.iterdir():
-        assert read(path) == [FULL | {"reason": None}], path.name
+        assert read(path) == [STORED], path.name
 
 
 def test_what_is_left_out_is_certain_and_asserted(tmp_path, write_jsonl):
     [row] = read(write_jsonl(tmp_path / "a.jsonl", [LEAST | {"document": 7, "tail": 1961, "head_type": "Gene"}]))
     assert (row["document"], row["tail"], row["head_type"]) == ("7", "1961", "Gene")
     assert (row["confidence"], row["status"], row["sentence"]) == (1.0, "asserted", None)
+
+
+def test_named_columns_join_the_qualifiers_whatever_their_types(tmp_path):
+    typed = {"Start": date(2009, 3, 1), "amount": Decimal("2.50"), "share": 3.0, "former": "True", "end": " "}
+    table = pa.Table.from_pylist([LEAST | typed | {"note": "unnamed"}])
+    pairs = pa.array([[("role", "chair")]], pa.map_(pa.string(), pa.string()))
+    pq.write_table(table.append_column("qualifiers", pairs), tmp_path / "a.parquet")
+    [row] = read(tmp_path / "a.parquet", ["start", "amount", "share", "former", "end"])
+    assert row["qualifiers"] == '{"amount": 2.5, "former": true, "role": "chair", "share": 3, "start": "2009-03-01"}'
 
 
 @pytest.mark.parametrize(
@@ -60,9 +78,11 @@ def test_what_is_left_out_is_certain_and_asserted(tmp_path, write_jsonl):
         ({"head_span": [5, 2]}, "is not [start, end]"),
         ({"tail_span": [0, 1 << 40]}, "is not [start, end]"),
         ({"sentence_spans": "0-5"}, "is not a list"),
+        ({"qualifiers": "since 2009"}, "give an object"),
+        ({"document_date": "soon"}, "the document_date is 'soon'"),
     ],
 )
 def test_a_bad_record_is_rejected_alone(tmp_path, write_jsonl, fields, reason):
     bad, good = read(write_jsonl(tmp_path / "a.jsonl", [FULL | fields, FULL]))
     assert reason in bad["reason"]
-    assert good == FULL | {"reason": None}
+    assert good == STORED
