@@ -51,7 +51,9 @@ def test_records_become_weighted_facts(first, facts_in):
     assert (Path(reject["file"]).name, reject["position"], reject["reason"][:7]) == ("b.jsonl", "line 3", "no head")
 
 
-def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(spark, first, kb, tmp_path, contents, facts_in, write_jsonl):
+def test_a_refresh_replaces_prunes_and_reclaims_only_what_it_should(
+    spark, first, kb, tmp_path, contents, facts_in, write_jsonl
+):
     source, original = str(first[0] / "news"), contents(kb)
     tonight = write_jsonl(
         tmp_path / "tonight.jsonl", [born(2, "Bram Oake", "Whitby"), born(4, "Dirk Vane", "Ely", confidence=0.6)]
@@ -100,7 +102,9 @@ def test_prune_refuses_an_empty_input_among_others(spark, first, kb, tmp_path):
     assert open_version(None, kb).number == 1
 
 
-def test_the_seed_base_and_overrides_are_kept_until_given_again(spark, first, kb, tmp_path, contents, facts_in, write_jsonl):
+def test_the_seed_base_and_overrides_are_kept_until_given_again(
+    spark, first, kb, tmp_path, contents, facts_in, write_jsonl
+):
     seed, overrides = tmp_path / "seed.ttl", tmp_path / "overrides.csv"
     seed.write_text('<https://example.org/ada> <http://www.w3.org/2000/01/rdf-schema#label> "Ada Quill" .\n')
     overrides.write_text("action,name,relation,other\ndrop,Cora Finch,P19,Bath\n")

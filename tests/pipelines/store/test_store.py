@@ -86,7 +86,9 @@ def test_format_1_is_refused_without_a_part_of_its_facts(kb):
         open_version(None, kb)
 
 
-def test_format_1_migrates_without_its_input_and_is_then_pruned(spark, kb, contents, facts_in, write_jsonl, monkeypatch):
+def test_format_1_migrates_without_its_input_and_is_then_pruned(
+    spark, kb, contents, facts_in, write_jsonl, monkeypatch
+):
     old = contents(kb)
     summary = extract(spark, [], kb)
     assert (summary.version, summary.extracted, summary.upgraded, stamp(kb)) == (2, 0, ["format", "names"], 2)
