@@ -12,7 +12,6 @@ from factmill.conf.settings import Settings, load_settings
 
 from .build.keys import LOADED, model_key
 from .runtime import files
-from .runtime.listing import list_tree
 from .store import open_version
 from .store.layout import Store
 from .store.lock import writing
@@ -70,14 +69,8 @@ def _remove_folders(store: Store, kept: list[Manifest]) -> None:
     store.delete("staging")
     # A sync takes no lock, so only its age says that a scratch folder was left by one that was killed.
     for name in files.list_names(store.spark, store.at("sync")):
-        if name.endswith(".tmp") and _last_written(store, f"sync/{name}") < time.time() - _DAY:
+        if name.endswith(".tmp") and files.modified(store.spark, store.at(f"sync/{name}")) < time.time() - _DAY:
             store.delete(f"sync/{name}")
-
-
-def _last_written(store: Store, name: str) -> float:
-    """Go by the files in a folder, since an object store says of any folder that it was changed just now."""
-    times = [file.modified for file in list_tree(store.spark, store.at(name)).values()]
-    return max(times) if times else files.modified(store.spark, store.at(name))
 
 
 def _compact(store: Store, latest: Manifest) -> None:

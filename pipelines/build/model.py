@@ -2,11 +2,9 @@
 
 import filecmp
 from pathlib import Path
-from shutil import rmtree
-from tempfile import mkdtemp
 from typing import Any
 
-from factmill.conf.disk import cache_folder
+from factmill.conf.disk import cache_folder, caching, remove
 from factmill.conf.errors import UsageError
 from factmill.models.folder import MANIFEST, ModelFolder, find_model
 
@@ -28,7 +26,7 @@ def keep_model(store: Store, model: ModelFolder) -> None:
     if bundle.resolve() != files.local_path(store.at(folder)):
         store.delete(folder)
         if differs:
-            rmtree(local, ignore_errors=True)
+            remove(local)
         files.copy(store.spark, f"file:{bundle}", store.at(folder))
     store.write_json(f"{folder}.json", {"id": model.id, "files": sizes})
 
@@ -54,12 +52,9 @@ def local_model(store: Store, id: str) -> Path:
             raise _damaged(store, id, name)
     local = _local_folder(store, id)
     if _sizes(Store(None, local), "") != found:
-        rmtree(local, ignore_errors=True)
-        local.parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(mkdtemp(dir=local.parent))
-        files.copy(store.spark, store.at(f"models/{id}"), f"file:{draft / id}")
-        (draft / id).rename(local)
-        rmtree(draft)
+        remove(local)
+        with caching(local) as draft:
+            files.copy(store.spark, store.at(f"models/{id}"), f"file:{draft}")
     return local
 
 

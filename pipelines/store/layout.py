@@ -14,7 +14,7 @@ from factmill.conf.errors import UsageError
 from .. import tables
 from ..runtime import files
 from ..runtime.cluster import delivered, is_cluster
-from ..runtime.listing import list_tree
+from ..runtime.listing import list_sizes
 from .manifest import Manifest, Remembered
 
 if TYPE_CHECKING:
@@ -56,20 +56,18 @@ class Store:
 
     def stamp(self) -> None:
         """Mark the folder as being in this release's format, so that no earlier release writes to it again."""
-        from ..runtime.parts import replace
-
         if self.exists(STAMP) and self.read_json(STAMP)["format"] == FORMAT:
             return
         if not self.exists(_NEXT_STAMP):
             self.write_json(_NEXT_STAMP, {"format": FORMAT})
-        replace(self.spark, self.at(_NEXT_STAMP), self.at(STAMP))
+        files.replace(self.spark, self.at(_NEXT_STAMP), self.at(STAMP))
 
     def exists(self, name: str) -> bool:
         return files.exists(self.spark, self.at(name))
 
     def sizes(self, folder: str) -> dict[str, int]:
         """Return the size of each file under a folder."""
-        return {name: file.size for name, file in list_tree(self.spark, self.at(folder)).items()}
+        return list_sizes(self.spark, self.at(folder))
 
     def names(self, folder: str) -> list[str]:
         """Return what a folder holds, without drafts and checksums."""

@@ -5,7 +5,6 @@ whose name says until when it holds, renewed while the writer lives. A writer pu
 for others, so that of two that start together at most one goes on, even where no rename is atomic.
 """
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
+from factmill.conf import disk
 from factmill.conf.errors import BusyError, UsageError
 
 from ..runtime import files
@@ -36,9 +36,7 @@ def check_writable(kb: str, may_be_new: bool = True) -> None:
         store = Store(None, kb)
         store.check(may_be_new)
         folder = Path(files.shown(store.path))
-        nearest = next(path for path in (folder, *folder.parents) if path.exists())
-        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-            raise UsageError(f"Cannot write to {nearest}. Give --kb a folder that you may write to.")
+        disk.check_writable(folder, "Give --kb another.")
         if (folder / "lock").exists():
             with _locked(folder):
                 pass
