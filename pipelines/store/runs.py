@@ -87,7 +87,8 @@ def perform(
                 summary = work(run)
         except BaseException as error:
             with suppress(Exception):  # The storage may be what failed, and the first failure is the one to tell.
-                listed = Summary(listed_in=number if store.exists(f"{run.rejects}/_SUCCESS") else None)
+                has_rejects = any(name.endswith(".parquet") for name in store.names(run.rejects))
+                listed = Summary(listed_in=number if has_rejects else None)
                 _record_end(run, listed, began, status="failed", error=describe(error))
             raise
         return _record_end(run, summary, began, status="succeeded", remembered=_in_force(store))

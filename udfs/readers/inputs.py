@@ -98,11 +98,21 @@ def _matches(typed: str) -> _Matches:
         if glob.has_magic(str(path)):
             fixed = [*takewhile(lambda folder: os.access(folder, os.F_OK), reversed(path.parents))][-1]
             root, pattern = fixed.resolve(), path.relative_to(fixed)
-            names = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
-            if matches := [root / name for name in names if not any(map(is_bookkeeping, Path(name).parts))]:
-                return _Matches(path, root / pattern, root, matches)
+            if matches := _glob(root, pattern):
+                return _Matches(path, root / pattern, root, [*matches, *_closed_folders(root, pattern)])
             raise UsageError(f"No file matches {typed}. Check the pattern.")
     raise UsageError(f"The input {typed or repr(typed)} does not exist. Check the path.")
+
+
+def _glob(root: Path, pattern: Path) -> list[Path]:
+    names = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
+    return [root / name for name in names if not any(map(is_bookkeeping, Path(name).parts))]
+
+
+def _closed_folders(root: Path, pattern: Path) -> list[Path]:
+    """Return the folders on a pattern's way that a glob passes over in silence: those that are away or forbidden."""
+    on_the_way = (path for above in pattern.parents[:-1] for path in _glob(root, above))
+    return [path for path in on_the_way if not os.access(path, os.R_OK | os.X_OK) and not path.is_file()]
 
 
 def _walk(path: str, above: tuple[str, ...]) -> Iterator[tuple[str, int, bool]]:

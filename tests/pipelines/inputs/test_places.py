@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from factmill.pipelines.inputs.places import Place, name_sources
-from factmill.udfs.readers.inputs import local_place
+from factmill.udfs.readers.inputs import list_local, local_place
 
 
 @pytest.fixture
@@ -52,3 +52,12 @@ def test_a_source_that_format_1_named_by_its_target_continues(place):
     assert source_of(link, Place(switched_from, "current", None), switched_from) == switched_from
     other = place("docs", "feb")
     assert source_of(other, Place(f"{switched_from}/docs", "docs", None), f"{switched_from}/docs") == other.path
+
+
+@pytest.mark.parametrize("pattern", ["*/docs/*.txt", "**/*.txt"])
+def test_a_glob_lists_a_linked_folder_that_is_away_so_that_it_is_found_unreadable(tmp_path, pattern):
+    (tmp_path / "here" / "docs").mkdir(parents=True)
+    (tmp_path / "here" / "docs" / "a.txt").touch()
+    (tmp_path / "here" / "docs" / "a.png").touch()
+    (tmp_path / "away").symlink_to("nowhere")
+    assert [file.name for file in list_local(f"{tmp_path}/{pattern}")[1]] == ["away", "here/docs/a.txt"]
