@@ -1,13 +1,16 @@
 """Evidence records that another tool made, checked one by one."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
 
 from factmill.conf.settings import ReadSettings
 from factmill.models.records import STATUSES, Evidence, stored_qualifiers
+from factmill.models.resolution.values import read_date
 
 from . import InputFile
 from .columns import folded
@@ -21,6 +24,7 @@ FIELDS = ("document", *Evidence._fields, "title", "document_date", "url")
 _NOTHING = (None,) * (len(FIELDS) - 1)
 #: The most names of fields that are reported for one file.
 _MOST_NAMES = 200
+_TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d.*")
 
 
 def read_evidence(
@@ -95,13 +99,17 @@ def _about_document(fields: dict[str, Any]) -> tuple[str | None, str | None, str
 
 
 def _date(value: Any) -> str | None:
-    import re
-
     if (text := _text(value)) is None:
         return None
-    if found := re.match(r"\d{4}(-\d\d){0,2}(?=$|[T ])", text):
-        return found[0]
+    if date := _iso_date(_TIME_OF_DAY.sub("", text)):
+        return date
     raise ValueError(f"the document_date is {value!r:.60}; give a date such as 2016-04-02")
+
+
+@lru_cache(maxsize=4096)
+def _iso_date(text: str) -> str | None:
+    found = read_date(text)
+    return found.lexical if found and found.lexical[0].isdigit() else None
 
 
 def to_evidence(fields: dict[str, Any], qualifier_columns: Sequence[str] = ()) -> tuple:

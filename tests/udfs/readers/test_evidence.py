@@ -57,6 +57,12 @@ def test_what_is_left_out_is_certain_and_asserted(tmp_path, write_jsonl):
     assert (row["confidence"], row["status"], row["sentence"]) == (1.0, "asserted", None)
 
 
+@pytest.mark.parametrize("spelling", ["2016-04-02T23:30:00-05:00", "2 April 2016", "Sat, 02 Apr 2016 10:00:00 GMT"])
+def test_a_documents_date_is_stored_as_its_day(tmp_path, write_jsonl, spelling):
+    [row] = read(write_jsonl(tmp_path / "a.jsonl", [LEAST | {"document_date": spelling}]))
+    assert row["document_date"] == "2016-04-02"
+
+
 def test_named_columns_join_the_qualifiers_whatever_their_types(tmp_path):
     typed = {"Start": date(2009, 3, 1), "amount": Decimal("2.50"), "share": 3.0, "former": "True", "end": " "}
     table = pa.Table.from_pylist([LEAST | typed | {"note": "unnamed"}])
@@ -80,6 +86,7 @@ def test_named_columns_join_the_qualifiers_whatever_their_types(tmp_path):
         ({"sentence_spans": "0-5"}, "is not a list"),
         ({"qualifiers": "since 2009"}, "give an object"),
         ({"document_date": "soon"}, "the document_date is 'soon'"),
+        ({"document_date": "2020-13-01"}, "give a date"),
     ],
 )
 def test_a_bad_record_is_rejected_alone(tmp_path, write_jsonl, fields, reason):
