@@ -105,6 +105,6 @@ def test_damage_anywhere_in_a_warc_is_survived(read):
 
 
 def test_wet(read):
-    text = b"Ann Marsh\nHome\nSign up for our newsletter\nAnn Marsh was born in Tartu.\nWe use cookies on this site.\n"
+    text = b"Ann Marsh\nHome\nSign up for our newsletter\nAnn Marsh was born in Tartu.\n\xc2\xa9 2020 The Mill.\n"
     [row] = read("a.warc.wet.gz", gzip.compress(record("conversion", "http://a/", text, "text/plain")))
     assert (row.id, row.title, row.text) == ("http://a/", "Ann Marsh", "Ann Marsh was born in Tartu.")

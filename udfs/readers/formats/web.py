@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from html import unescape
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.encoding import map_encoding_to_html5
@@ -10,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from factmill.conf.settings import ReadSettings
 from factmill.conf.text import to_text
 
-from ..cleaning.prose import is_closed, is_prose, paragraphs, unwrapped
+from ..cleaning.prose import is_closed, is_prose, paragraphs, unwrapped, without_marks
 from ..rows import Row
 from ..streams import Stream
 
@@ -22,6 +23,12 @@ _NOT_PROSE = (
     ".references, .reflist, .refbegin, .citation, .hatnote, .thumb, .gallery, .navbox, .infobox, .noprint, .toc, "
     ".printfooter, .catlinks, .mw-jump, .mw-jump-link, .IPA, #siteSub, #coordinates"
 )
+_TAG = re.compile(
+    r"</(?:p|div|span|a|b|i|u|s|em|strong|li|h[1-6]|td|blockquote|pre|font|su[bp]|del|body|html|article|section)>"
+    r"|<(?:br|p) ?/?>|<(?:img|p|br) [\w-]+=",
+    re.I,
+)
+_REFERENCE = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 
 
 def html_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
@@ -50,6 +57,17 @@ def clean_html(row: Row) -> Row:
             break
         _remove(tree, "header, footer, aside")
     return row._replace(title=title, text=paragraphs(kept), outcome="text")
+
+
+def clean_fragment(text: str) -> str:
+    """Return the text that a field of a record shows, if it holds HTML or character references; else the field."""
+    if "&" in text and not _TAG.search(text):
+        text = _REFERENCE.sub(lambda found: unescape(found[0]), text)
+    if "<" not in text or not _TAG.search(text):
+        return text
+    tree = LexborHTMLParser(text)
+    _remove(tree, _NOT_PROSE)
+    return without_marks(paragraphs(_lines(tree, main_content=False)))
 
 
 def markdown_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
