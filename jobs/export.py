@@ -7,6 +7,7 @@ from factmill.jobs.common.arguments import Parser, read_settings
 from factmill.jobs.common.printing import print_json
 from factmill.jobs.common.running import command, session_for
 from factmill.pipelines.export import check_target, export
+from factmill.pipelines.graph.choice import read_day, read_statuses
 from factmill.pipelines.runtime.files import needs_spark
 from factmill.pipelines.store import open_version
 
@@ -17,17 +18,22 @@ def main(argv: Sequence[str]) -> None:
     parser.add_knowledge_base()
     parser.add_argument("--to", required=True, metavar="FILE|URL", help="the file, or the store's update endpoint")
     parser.add_argument("--min-weight", type=int, default=1, metavar="N", help="the fewest sentences for a fact")
+    parser.add_argument("--as-of", metavar="DATE", help="leave out what had not begun or had ended by this day")
+    parser.add_argument(
+        "--status", default="asserted", metavar="LIST", help="any of asserted (the default),uncertain,negated"
+    )
     parser.add_argument("--provenance", action="store_true", help="add each fact's sentences and documents")
     parser.add_argument("--version", type=int, metavar="N", help="an earlier version (default: the newest)")
     parser.add_argument("--graph", metavar="IRI", help="the named graph, in N-Quads and in a store")
     parser.add_settings("graph.min_confidence", "graph.base_iri")
     arguments = parser.parse_args(argv)
     settings = read_settings(arguments)
+    choice = {"as_of": read_day(arguments.as_of), "status": read_statuses(arguments.status)}
     if not needs_spark(arguments.kb):
         open_version(None, arguments.kb, arguments.version)
     check_target(arguments.to, graph=arguments.graph, settings=settings)
 
-    options = {name: getattr(arguments, name) for name in ("min_weight", "provenance", "version", "graph")}
+    options = {name: getattr(arguments, name) for name in ("min_weight", "provenance", "version", "graph")} | choice
     summary = export(
         session_for("factmill export", arguments.kb), arguments.kb, arguments.to, settings=settings, **options
     )

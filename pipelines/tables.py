@@ -65,8 +65,12 @@ ENTITIES = "id string, name string, type string, aliases array<string>, seed_iri
 #: fact, and is null without one.
 SUPPORT = f"{_FACT_KEY}, source string, document string, document_date string, {QUOTE}, new boolean"
 
-#: The asserted facts at a threshold.
-FACTS = f"{_FACT_KEY}, weight long, documents long, confidence double, new boolean"
+#: The asserted facts at a threshold. `first_seen` and `last_seen` are the dates of a fact's earliest and latest
+#: document. `qualifiers` is a JSON list of the entries of `models.resolution.qualifiers`.
+FACTS = (
+    f"{_FACT_KEY}, weight long, documents long, confidence double, new boolean, first_seen string, last_seen string, "
+    "qualifiers string"
+)
 
 #: The `documents` Delta table. `record_id` is the id in the input. `id` is the same, unless several texts came with
 #: it: then each adds "#" and the start of its `hash`. `size` is the text's, in bytes. `load` gives no text.

@@ -9,12 +9,12 @@ from pyspark.sql import DataFrame
 
 from factmill.conf.errors import UsageError
 
+from ..graph.rows import Graph
 from ..runtime import files
 from ..runtime.cluster import delivered
 from ..runtime.parts import join_parts, replace, sample, scratch_beside, write_text
 from .rdf import Syntax, rdf_sections
-from .records import fact_table, graphml, json_lines, neo4j_nodes, neo4j_relationships
-from .rows import Graph
+from .records import graphml, json_lines, neo4j_nodes, neo4j_relationships
 
 _SIGNATURE = "# Exported by factmill\n"
 _RDF = re.escape(_SIGNATURE.strip().encode())
@@ -79,7 +79,7 @@ def write_file(graph: Graph, path: str, named_graph: str, parts_beside: str) -> 
         drafts = {output: stack.enter_context(scratch_beside(spark, path)) for output in output_paths(path)}
         if format == "parquet":
             with scratch_beside(spark, parts_beside) as folder:
-                table = fact_table(graph).repartition(1).sortWithinPartitions("head_id", "relation", "tail_id")
+                table = graph.table().repartition(1).sortWithinPartitions(*graph.key)
                 with delivered(table, folder) as rows:
                     rows.write.option("maxRecordsPerFile", 0).parquet(folder, compression="snappy")
                 join_parts(spark, folder, drafts[path])

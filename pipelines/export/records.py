@@ -1,18 +1,27 @@
-"""A graph as JSON Lines, as a table, as CSV for Neo4j's importer and as GraphML."""
+"""A graph as JSON Lines, as CSV for Neo4j's importer and as GraphML."""
 
 from dataclasses import replace
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from factmill.models.resolution.qualifiers import KEYS
+
+from ..graph.columns import SPARK_TYPES, concat, json_array, json_object, public_id, typed_qualifiers
+from ..graph.fields import EVIDENCE
 from ..graph.ranks import with_ranks
-from .rows import Graph, concat, public_id
+from ..graph.rows import Graph
 
 _MEASURES = {"weight": "long", "documents": "long", "confidence": "double", "new": "boolean"}
 #: The properties of nodes and edges in Neo4j and GraphML, with their types.
 _RANKS = {"degree": "long", "pagerank": "double", "component": "string"}
-_NODE = dict.fromkeys(("name", "type", "aliases", "value"), "string") | _RANKS
-_EDGE = {"relation": "string", "label": "string", **_MEASURES, "evidence": "string"}
+_NODE = dict.fromkeys(("name", "type", "aliases", "value"), "string") | _RANKS | {"currency": "string"}
+_EDGE = {"relation": "string", "label": "string", **_MEASURES}
+_EDGE |= dict.fromkeys(("evidence", "status", "first_seen", "last_seen", "qualifiers"), "string")
+#: A fact with one period or deed also has that one's values as properties.
+_EDGE |= {key: SPARK_TYPES[kind] for key, kind in KEYS.items()}
+#: Neo4j's importer allows a field 4 MiB, and CSV doubles each quote in it.
+_FIELD_BYTES = 2_000_000
 #: What a spreadsheet would run as a formula, even after apostrophes: that keeps the added one reversible.
 _FORMULA = r"\A(?![-+][0-9]+([.][0-9]+)?\z)'*\s*[-+=@]"
 #: XML 1.0 has no way to write these characters, so they are shown by their pictures.
@@ -21,26 +30,11 @@ _NOT_XML |= dict.fromkeys("\ufffe\uffff", "\ufffd")
 _XML_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 
 
-def fact_table(graph: Graph) -> DataFrame:
-    """Return one row per fact, with its names, types and value."""
-    return graph.edges(with_evidence=True).select(
-        F.col("head_name").alias("head"),
-        public_id("head_").alias("head_id"),
-        "head_type",
-        "relation",
-        "relation_label",
-        F.col("tail_name").alias("tail"),
-        public_id("tail_").alias("tail_id"),
-        "tail_type",
-        "tail_value",
-        *_MEASURES,
-        *(["evidence"] if graph.evidence is not None else []),
-    )
-
-
 def json_lines(graph: Graph) -> DataFrame:
-    records = fact_table(graph).drop("head_type", "tail_type", "tail_value")
-    return records.select(F.to_json(F.struct("*"), {"ignoreNullFields": "true"}))
+    records = graph.records().drop("head_type", "tail_type")
+    if graph.evidence is not None:
+        records = records.withColumn("evidence", json_array(_evidence_texts()))
+    return records.select(json_object(F.col, records.columns, ("qualifiers", "evidence")))
 
 
 def neo4j_nodes(graph: Graph) -> tuple[str, DataFrame]:
@@ -52,10 +46,13 @@ def neo4j_nodes(graph: Graph) -> tuple[str, DataFrame]:
 
 def neo4j_relationships(graph: Graph) -> tuple[str, DataFrame]:
     """Return the header and the lines of the importer's file of relationships. The names are for people."""
-    header = _typed(_EDGE)
+    properties = _EDGE | {"left_out": "long"}
+    header = _typed(properties)
     header |= {"head": "head:IGNORE", "tail": "tail:IGNORE", "head_id": ":START_ID", "tail_id": ":END_ID"}
-    rows = _edges(graph).withColumn("kind", F.upper(_identifier("label")))
-    order = ["head_id", "kind", "tail_id", "head", "tail", *_EDGE]
+    # What is only planned or denied has a type of its own, so that no query for the fact finds it.
+    kind = F.upper(F.concat_ws("_", graph.doubt(), _identifier("label")))
+    rows = _edges(graph, _FIELD_BYTES).withColumn("kind", kind)
+    order = ["head_id", "kind", "tail_id", "head", "tail", *properties]
     return _csv(rows, header | {"kind": ":TYPE"}, order)
 
 
@@ -79,22 +76,44 @@ def graphml(graph: Graph) -> tuple[str, list[DataFrame], str]:
 
 
 def _nodes(graph: Graph) -> DataFrame:
-    nodes = replace(graph, entities=with_ranks(graph.entities, graph.facts)).nodes()
-    return nodes.withColumns({"id": public_id(), "aliases": _json("aliases")}).select("id", *_NODE)
+    asserted = graph.facts.where(graph.doubt().isNull())
+    nodes = replace(graph, entities=with_ranks(graph.entities, asserted)).nodes()
+    return nodes.withColumns({"id": public_id(), "aliases": _xml_safe(F.to_json("aliases"))}).select("id", *_NODE)
 
 
 def _typed(properties: dict[str, str]) -> dict[str, str]:
     return {name: f"{name}:{kind}".removesuffix(":string") for name, kind in properties.items()}
 
 
-def _edges(graph: Graph) -> DataFrame:
-    evidence = F.lit(None).cast("string") if graph.evidence is None else _json("evidence")
-    return fact_table(graph).withColumnRenamed("relation_label", "label").withColumn("evidence", evidence)
+def _edges(graph: Graph, most_bytes: int | None = None) -> DataFrame:
+    """Return the properties of edges. `left_out` counts the items that their lists lost to `most_bytes`."""
+    evidence = F.lit(None).cast("array<string>") if graph.evidence is None else _evidence_texts()
+    lists = {"evidence": evidence, "qualifiers": F.from_json("qualifiers", "array<string>")}
+    edges = graph.records().withColumns(lists | {"entries": typed_qualifiers(), "status": graph.doubt()})
+    edges = edges.withColumn("only", F.when(F.size("entries") == 1, F.get("entries", 0)))
+    if most_bytes:
+        edges = edges.withColumns({f"{name}_fit": _fitting(name, most_bytes) for name in lists})
+        left_out = " + ".join(f"coalesce(array_size({name}) - {name}_fit, 0)" for name in lists)
+        kept = {name: F.expr(f"slice({name}, 1, {name}_fit)") for name in lists}
+        edges = edges.withColumns(kept | {"left_out": F.expr(f"nullif({left_out}, 0)")})
+    texts = {name: _xml_safe(json_array(F.col(name))) for name in lists}
+    values = {key: F.col("only")[key] for key in KEYS}
+    return edges.withColumns(texts | values).withColumnRenamed("relation_label", "label")
 
 
-def _json(column: str) -> Column:
+def _evidence_texts() -> Column:
+    return F.transform("evidence", lambda piece: json_object(piece.getField, EVIDENCE))
+
+
+def _fitting(texts: str, most_bytes: int) -> Column:
+    """Return how many of the first texts in an array fit in this many bytes, with a comma after each."""
+    size = "so_far.bytes + octet_length(text) + 1"
+    step = f"struct({size} as bytes, so_far.texts + int({size} <= {most_bytes}) as texts)"
+    return F.expr(f"aggregate({texts}, struct(0L as bytes, 0 as texts), (so_far, text) -> {step}).texts")
+
+
+def _xml_safe(text: Column) -> Column:
     """Return JSON that XML can hold as it is."""
-    text = F.to_json(column)
     for character in "\ufffe\uffff":
         text = F.replace(text, F.lit(character), F.lit(f"\\u{ord(character):x}"))
     return text
@@ -106,8 +125,8 @@ def _identifier(column: str) -> Column:
 
 def _csv(rows: DataFrame, header: dict[str, str], order: list[str]) -> tuple[str, DataFrame]:
     def cell(name: str) -> Column:
-        if (_MEASURES | _RANKS).get(name, "string") != "string":
-            return F.expr(f"coalesce(string({name}), '')")
+        if header[name].endswith((":long", ":double", ":boolean")):
+            return F.coalesce(F.col(name).cast("string"), F.lit(""))
         text = F.replace(F.regexp_replace(name, _FORMULA, "'$0"), F.lit('"'), F.lit('""'))
         return F.coalesce(concat('"', text, '"'), F.lit(""))
 
@@ -119,7 +138,8 @@ def _data(kind: str, properties: dict[str, str]) -> Column:
     return F.concat_ws("", *(concat(f'<data key="{kind}_{name}">', value, "</data>") for name, value in values.items()))
 
 
-def _xml(column: str) -> Column:
+def _xml(name: str) -> Column:
+    column = f"`{name}`"
     for character, escape in _XML_ESCAPES.items():
         column = f"replace({column}, chr({ord(character)}), '{escape}')"
     return F.translate(F.expr(column), "".join(_NOT_XML), "".join(_NOT_XML.values()))

@@ -1,8 +1,9 @@
 """Choosing what to export, and sending it to a file or a store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -10,13 +11,14 @@ from pyspark.sql import SparkSession
 from factmill.conf.errors import UsageError
 from factmill.conf.settings import Settings, load_settings
 
-from ..graph.facts import count_facts
+from ..graph.choice import Choice, choose
 from ..graph.iris import graph_iri
+from ..graph.rows import Graph, chosen_facts, graph_of
 from ..runtime import files
+from ..runtime.batches import caching
 from ..runtime.cluster import is_cluster
 from ..store import Version, open_version
 from .files import check_file, file_format, output_paths, write_file
-from .rows import Graph, find_evidence
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ def export(
     *,
     min_confidence: float | None = None,
     min_weight: int = 1,
+    as_of: str | date | None = None,
+    status: str | Sequence[str] = "asserted",
     provenance: bool = False,
     version: int | None = None,
     graph: str | None = None,
@@ -76,16 +80,15 @@ def export(
     """Write the facts of `kb` to the file `to`, in the format of its extension, or sync them to the store at `to`.
 
     The threshold and the base IRI are the knowledge base's own, unless they are given here or in `settings`.
+    `as_of` leaves out what had not begun or had ended by that day. `status` may add what is "uncertain" or "negated".
     """
     settings = settings or load_settings()
     published = open_version(spark, kb, version)
     base_iri = settings.graph.base_iri if "graph.base_iri" in settings.given else published.base_iri
-    if min_confidence is None:
-        given = "graph.min_confidence" in settings.given
-        min_confidence = settings.graph.min_confidence if given else published.min_confidence
-    if not 0 <= min_confidence <= 1:
-        raise UsageError(f"--min-confidence is {min_confidence}; give a number from 0 to 1.")
-    selection = _select(published, base_iri, min_confidence, min_weight, provenance)
+    if min_confidence is None and "graph.min_confidence" in settings.given:
+        min_confidence = settings.graph.min_confidence
+    choice = choose(published, min_confidence, min_weight, as_of, status)
+    selection, min_confidence = _select(published, choice, base_iri, provenance), choice.min_confidence
     if _is_url(to):
         from .sparql import TripleStore
         from .sync import sync
@@ -106,22 +109,14 @@ def export(
 
 
 @contextmanager
-def _select(
-    published: Version, base_iri: str, min_confidence: float, min_weight: int, provenance: bool
-) -> Iterator[Graph]:
-    recount = min_confidence != published.min_confidence
-    facts = count_facts(published.support, min_confidence) if recount else published.facts
-    if min_weight > 1:
-        facts = facts.where(facts.weight >= min_weight)
-    if recount:
-        facts = facts.persist()
-    try:
-        evidence = find_evidence(published.support, published.documents, facts, min_confidence) if provenance else None
-        size = published.manifest.summary["facts"] if facts is published.facts else facts.count()
-        yield Graph(published.entities, facts, size, published.schema, base_iri, evidence)
-    finally:
-        if recount:
-            facts.unpersist()
+def _select(published: Version, choice: Choice, base_iri: str, provenance: bool) -> Iterator[Graph]:
+    facts = chosen_facts(published, choice)
+    is_costly = replace(choice, min_weight=1) != Choice(published.min_confidence)
+    with caching() as cached:
+        size = published.manifest.summary["facts"] if facts is published.facts else None
+        facts = cached(facts) if is_costly else facts
+        graph = graph_of(published, choice, facts, provenance)
+        yield replace(graph, size=facts.count() if size is None else size, base_iri=base_iri)
 
 
 def _is_url(to: str | Path) -> bool:

@@ -1,5 +1,5 @@
 """A published version as a graph: its facts, their ranks, and their IRIs and labels."""
 
-from .frame import load_graph
+from .frame import load_facts, load_graph
 
-__all__ = ["load_graph"]
+__all__ = ["load_facts", "load_graph"]

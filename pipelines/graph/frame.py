@@ -1,14 +1,20 @@
-"""A published version as a GraphFrame."""
+"""A published version as a GraphFrame, or as a DataFrame of facts.
 
+This package also serves the commands that start no Spark, so it is imported only inside these functions.
+"""
+
+from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..store import open_version
+from .choice import choose
 from .ranks import with_ranks
 
 if TYPE_CHECKING:
     from graphframes import GraphFrame
-    from pyspark.sql import SparkSession
+    from pyspark.sql import DataFrame, SparkSession
 
 
 def load_graph(
@@ -16,30 +22,44 @@ def load_graph(
 ) -> "GraphFrame":
     """Return the facts as edges, and the entities that they join as vertices.
 
-    Vertices have the columns of `tables.ENTITIES`, `degree`, `pagerank` and `component`. Edges have `src`, `dst`,
-    `relation`, `relation_label`, `weight`, `documents`, `confidence` and `new`. The default is the newest version, at
-    the knowledge base's own threshold.
+    Vertices have the columns of `tables.ENTITIES`, `currency`, `degree`, `pagerank` and `component`. Edges have
+    `src`, `dst`, `relation`, `relation_label`, `weight`, `documents`, `confidence`, `new`, `first_seen`, `last_seen`
+    and `qualifiers`. The default is the newest version, at the knowledge base's own threshold.
     """
-    # This package also serves the commands that start no Spark.
     from graphframes import GraphFrame
     from pyspark.sql import functions as F
 
-    from .facts import count_facts
+    from .columns import relation_label, typed_qualifiers, with_currency
+    from .fields import FIGURES
+    from .rows import chosen_facts
 
     found = open_version(spark, kb, version)
-    facts = found.facts if min_confidence is None else count_facts(found.support, min_confidence)
-    labels = F.create_map(
-        *(F.lit(text) for relation in found.schema.values() for text in (relation.id, relation.label))
-    )
-    edges = facts.select(
+    facts = chosen_facts(found, choose(found, min_confidence))
+    edges = facts.withColumn("qualifiers", typed_qualifiers()).select(
         F.col("head_id").alias("src"),
         F.col("tail_id").alias("dst"),
         "relation",
-        F.coalesce(F.try_element_at(labels, "relation"), "relation").alias("relation_label"),
-        "weight",
-        "documents",
-        "confidence",
-        "new",
+        relation_label(found.schema).alias("relation_label"),
+        *FIGURES,
     )
-    ends = edges.select(F.explode(F.array("src", "dst")).alias("id"))
-    return GraphFrame(with_ranks(found.entities.join(ends, "id", "left_semi"), facts), edges)
+    ends = facts.select(F.explode(F.array("head_id", "tail_id")).alias("id"))
+    return GraphFrame(with_ranks(with_currency(found.entities).join(ends, "id", "left_semi"), facts), edges)
+
+
+def load_facts(
+    spark: "SparkSession",
+    kb: str | Path,
+    provenance: bool = False,
+    *,
+    version: int | None = None,
+    min_confidence: float | None = None,
+    min_weight: int = 1,
+    as_of: str | date | None = None,
+    status: str | Sequence[str] = "asserted",
+) -> "DataFrame":
+    """Return one row per fact, with the columns of a Parquet export. The arguments are those of `export`."""
+    from .rows import chosen_facts, graph_of
+
+    found = open_version(spark, kb, version)
+    choice = choose(found, min_confidence, min_weight, as_of, status)
+    return graph_of(found, choice, chosen_facts(found, choice), provenance).table()

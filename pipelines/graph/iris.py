@@ -1,26 +1,30 @@
-"""Checking and making IRIs."""
+"""Checking and making IRIs. `columns` does the same to a DataFrame, with the patterns that are here."""
 
 import re
-
-from pyspark.sql import Column
-from pyspark.sql import functions as F
+from urllib.parse import quote
 
 from factmill.conf.errors import UsageError
+from factmill.conf.schema import Schema
+
+VOCABULARY = "urn:factmill:vocabulary/"
+XSD = "http://www.w3.org/2001/XMLSchema#"
 
 # RFC 3987, less IPv6 hosts and the spaces of other scripts, in the syntax that Python and Java share.
 _WIDE = "\xa1-\u167f\u1681-\u1fff\u2010-\u2027\u2030-\u205e\u2060-\u2fff\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\uffef"
 _PLAIN = f"-A-Za-z0-9._~!$&'()*+,;=%{_WIDE}\U00010000-\U0001fffd\U00020000-\U0002fffd"
-_IRI = (
+IRI = (
     "(?!.*%(?![0-9A-Fa-f]{2}))[A-Za-z][-A-Za-z0-9+.]*:"
     f"(//([{_PLAIN}:]*@)?[{_PLAIN}]*(:[0-9]*)?(/[{_PLAIN}:@/]*)?|(?!//)[{_PLAIN}:@/]*)"
     f"([?][{_PLAIN}:@/?]*)?(#[{_PLAIN}:@/?]*)?"
 )
 # "per:title" is well formed too, but is not meant as an IRI.
-_MEANT = "(?=[^:]*://|urn:|tag:)"
+MEANT_IRI = f"(?=[^:]*://|urn:|tag:){IRI}"
+#: What no IRI may hold, though a seed base's sometimes do.
+FORBIDDEN = {character: f"%{ord(character):02X}" for character in ' "<>[\\]^`{|}'}
 
 
 def is_iri(text: str) -> bool:
-    return re.fullmatch(_IRI, text) is not None
+    return re.fullmatch(IRI, text) is not None
 
 
 def check_iri(text: str, name: str) -> str:
@@ -40,19 +44,20 @@ def graph_iri(base_iri: str, graph: str | None) -> str:
     return namespace(base_iri) + "graph" if graph is None else check_iri(graph, "--graph")
 
 
-def is_iri_column(text: Column) -> Column:
-    return text.contains(":") & text.rlike(rf"\A{_MEANT}{_IRI}\z")
+def known_iris(schema: Schema) -> dict[str, str]:
+    return {id: relation.iri for id, relation in schema.items() if relation.iri and is_iri(relation.iri)}
 
 
-def given_iri(column: str) -> Column:
-    """Return a user's own IRI in angle brackets, with what no IRI may hold percent-encoded; null if it is no IRI."""
-    for character in ' "<>[\\]^`{|}':
-        column = f"replace({column}, chr({ord(character)}), '%{ord(character):02X}')"
-    mended = F.expr(column)
-    return F.when(mended.rlike(rf"\A{_IRI}\z"), F.format_string("<%s>", mended))
+def entity_iri(base_iri: str, id: str, seed_iri: str | None) -> str:
+    mended = (seed_iri or "").translate(str.maketrans(FORBIDDEN))
+    return mended if is_iri(mended) else f"{namespace(base_iri)}entity/{id}"
 
 
-def local_name(column: str) -> Column:
-    """Percent-encode any text, so that it can end an IRI and follow a prefix in Turtle."""
-    encoded = f"replace(replace(url_encode({column}), '+', '%20'), '*', '%2A')"
-    return F.expr(f"regexp_replace(regexp_replace({encoded}, '^[.]|[.]$', '%2E'), '^-', '%2D')")
+def relation_iri(base_iri: str, schema: Schema, relation: str) -> str:
+    """Return the schema's IRI for a relation; else the relation, if it is an IRI; else one under the base IRI."""
+    if known := known_iris(schema).get(relation):
+        return known
+    if re.fullmatch(MEANT_IRI, relation):
+        return relation
+    encoded = re.sub(r"^[-.]|[.]\Z|~", lambda match: f"%{ord(match[0]):02X}", quote(relation, safe=""))
+    return f"{namespace(base_iri)}relation/{encoded}"

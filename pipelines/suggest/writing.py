@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
-from urllib.parse import quote
 
+from ..graph.fields import CURRENCY
+from ..graph.iris import VOCABULARY, XSD, entity_iri, relation_iri
 from ..store import Version
 
+_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _SIGNATURE = "# Suggested by factmill complete\n"
 #: What tells an earlier file of suggestions from any other.
 MARKS = {".jsonl": rb'\{"score": [^,]+, "head": ', ".ttl": re.escape(_SIGNATURE.encode())}
@@ -19,27 +21,25 @@ def as_json_lines(records: Sequence[dict[str, Any]]) -> str:
 
 def as_turtle(version: Version, entities: Sequence[dict[str, Any]], records: Sequence[dict[str, Any]]) -> str:
     """Describe each suggestion, under the IRIs that `export` gives, without stating its triple."""
-    from ..export.rdf import VOCABULARY, XSD
-    from ..graph.iris import is_iri, namespace
+    import pyoxigraph as ox
 
-    base, by_id = namespace(version.base_iri), {entity["seed_iri"] or entity["id"]: entity for entity in entities}
+    by_id = {entity["seed_iri"] or entity["id"]: entity for entity in entities}
 
-    def thing(id: str) -> str:
-        return f"<{id}>" if by_id[id]["seed_iri"] else f"<{base}entity/{id}>"
+    def thing(entity: dict[str, Any]) -> ox.NamedNode:
+        return ox.NamedNode(entity_iri(version.base_iri, entity["id"], entity["seed_iri"]))
 
-    def predicate(relation: str) -> str:
-        iri = (known := version.schema.get(relation)) and known.iri
-        if iri or (is_iri(relation) and re.match("[^:]*://|urn:|tag:", relation)):
-            return f"<{iri or relation}>"
-        encoded = re.sub("^[-.]|[.]$|~", lambda match: f"%{ord(match[0]):02X}", quote(relation, safe=""))
-        return f"<{base}relation/{encoded}>"
+    def describe(number: int, record: dict[str, Any]) -> Iterator[ox.Triple]:
+        head, tail, node = by_id[record["head_id"]], by_id[record["tail_id"]], ox.BlankNode(f"s{number}")
+        is_literal = tail["value"] and not re.match(CURRENCY, tail["datatype"])
+        values: dict[str, ox.NamedNode | ox.Literal] = {
+            "score": ox.Literal(f"{record['score']:.6f}", datatype=ox.NamedNode(f"{XSD}decimal")),
+            "subject": thing(head),
+            "predicate": ox.NamedNode(relation_iri(version.base_iri, version.schema, record["relation"])),
+            "object": ox.Literal(tail["value"], datatype=ox.NamedNode(XSD + tail["datatype"])) if is_literal else thing(tail),
+        }
+        yield ox.Triple(node, ox.NamedNode(_TYPE), ox.NamedNode(f"{VOCABULARY}Suggestion"))
+        yield from (ox.Triple(node, ox.NamedNode(VOCABULARY + name), value) for name, value in values.items())
 
-    def describe(record: dict[str, Any]) -> str:
-        tail = by_id[record["tail_id"]]
-        value = f'"{tail["value"]}"^^<{XSD}{tail["datatype"]}>' if tail["value"] else thing(record["tail_id"])
-        return (
-            f"\n[] a fm:Suggestion ; fm:score {record['score']:.6f} ;\n    fm:subject {thing(record['head_id'])} ;\n"
-            f"    fm:predicate {predicate(record['relation'])} ;\n    fm:object {value} .\n"
-        )
-
-    return f"{_SIGNATURE}@prefix fm: <{VOCABULARY}> .\n{''.join(map(describe, records))}"
+    triples = (triple for number, record in enumerate(records, 1) for triple in describe(number, record))
+    turtle = ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes={"fm": VOCABULARY})
+    return _SIGNATURE + (turtle or b"").decode()

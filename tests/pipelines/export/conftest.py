@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from factmill.conf.schema import wikidata_schema
 from factmill.pipelines import tables
-from factmill.pipelines.export.rows import Graph, find_evidence
 from factmill.pipelines.graph.facts import count_facts
+from factmill.pipelines.graph.rows import Graph, find_evidence
 
 AWKWARD = [
     'The "Quoted" One',
@@ -68,7 +68,7 @@ def make_graph(spark, tmp_path_factory):
         support = frame([defaults | row for row in support], tables.SUPPORT)
         entities = frame([{"type": "Other", "aliases": [row["name"]]} | row for row in entities], tables.ENTITIES)
         facts = count_facts(support, 0.5).localCheckpoint()
-        documents = frame([{"source": "s", "id": "d", "title": "A title"}], "source string, id string, title string")
+        documents = frame([{"source": "s", "id": "d", "title": "A title"}], tables.DOCUMENTS)
         evidence = find_evidence(support, documents, facts, 0.5).localCheckpoint() if provenance else None
         return Graph(entities, facts, facts.count(), wikidata_schema(), base_iri, evidence)
 

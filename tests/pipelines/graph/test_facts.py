@@ -20,7 +20,8 @@ def test_weight_counts_distinct_asserted_sentences(spark):
         ("doubted", "s", "d1", "Perhaps.", 1.0, "uncertain"),
     ]
     support = spark.createDataFrame(rows, COLUMNS).selectExpr("*", "'h' head_id", "'t' tail_id", "true new")
-    assert {row.relation: row[3:] for row in count_facts(support, 0.8).collect()} == {
+    support = support.selectExpr("*", "string(null) document_date", "string(null) qualifiers")
+    assert {row.relation: row[3:7] for row in count_facts(support, 0.8).collect()} == {
         "copies": (1, 40, 0.9, True),
         "sentences": (2, 1, 0.95, True),
         "bare": (2, 2, 1.0, True),
