@@ -28,12 +28,14 @@ def main(argv: Sequence[str]) -> None:
     parser.add_settings("graph.min_confidence", "graph.base_iri")
     arguments = parser.parse_args(argv)
     settings = read_settings(arguments)
-    choice = {"as_of": read_day(arguments.as_of), "status": read_statuses(arguments.status)}
+    arguments.as_of, arguments.status = read_day(arguments.as_of), read_statuses(arguments.status)
     if not needs_spark(arguments.kb):
         open_version(None, arguments.kb, arguments.version)
     check_target(arguments.to, graph=arguments.graph, settings=settings)
 
-    options = {name: getattr(arguments, name) for name in ("min_weight", "provenance", "version", "graph")} | choice
+    options = {
+        name: getattr(arguments, name) for name in ("min_weight", "provenance", "version", "graph", "as_of", "status")
+    }
     summary = export(
         session_for("factmill export", arguments.kb), arguments.kb, arguments.to, settings=settings, **options
     )

@@ -1,5 +1,6 @@
 """One entity, with its facts and the sentences behind them."""
 
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from factmill.conf.errors import UsageError
+from factmill.models.resolution.qualifiers import held_on
 
 from .. import tables
 from ..graph.labels import FactKey, inverse_of, key_of, relation_label
+from ..graph.stored import parsed
 from ..runtime import files
 from ..store import Version, open_version
 from ..store.queries import read
@@ -17,8 +20,9 @@ from ..tables import FACT_KEY
 from .quotes import Quote, among, find_quotes
 from .search import NameIndex
 
-#: Heaviest first, in an order that depends on the graph alone.
-BY_WEIGHT = [("weight", "descending"), ("confidence", "descending"), *((name, "ascending") for name in FACT_KEY)]
+#: Orders that depend on the graph alone.
+_BY_CONFIDENCE = [("confidence", "descending"), *((name, "ascending") for name in FACT_KEY)]
+_CURRENT_FIRST = [("current", "descending"), ("weight", "descending"), *_BY_CONFIDENCE]
 
 
 def show(
@@ -26,22 +30,22 @@ def show(
 ) -> list[dict[str, Any]]:
     """Describe each entity with this name, alias, id or seed IRI, the one with most facts first.
 
-    Each has its heaviest `facts`, with their best `sentences`, and as many `doubts`: what is only denied or
-    uncertain. `spark` may be None for a knowledge base on the local disk.
+    Each has its heaviest `facts`, those that hold today first, with their best `sentences`, and as many `doubts`:
+    what is only denied or uncertain. `spark` may be None for a knowledge base on the local disk.
     """
     if facts < 1 or sentences < 1:
         raise UsageError(f"--facts is {facts} and --sentences is {sentences}; give 1 or more for each.")
     published = open_version(spark, kb, version)
     ids = NameIndex(published).find(name)
     ends = {"head_id": ids, "tail_id": ids}
-    held = read(published, "facts", tables.columns(tables.FACTS), ends)
+    held = _with_current(read(published, "facts", tables.columns(tables.FACTS), ends))
     own = {id: _about(held, id) for id in ids}
-    chosen = {id: rows.take(pc.select_k_unstable(rows, facts, BY_WEIGHT)).to_pylist() for id, rows in own.items()}
+    chosen = {id: rows.take(pc.select_k_unstable(rows, facts, _CURRENT_FIRST)).to_pylist() for id, rows in own.items()}
     keys = {key_of(row) for rows in chosen.values() for row in rows}
     doubts: dict[str, list[FactKey]] = {}
 
     def keep(support: pa.Table) -> pa.Table:
-        doubted = support.filter(pc.not_equal(support["status"], "asserted")).sort_by(BY_WEIGHT[1:])
+        doubted = support.filter(pc.not_equal(support["status"], "asserted")).sort_by(_BY_CONFIDENCE)
         listed = keys | {inverse for key in keys if (inverse := inverse_of(key, published.schema))}
         others = doubted.filter(pc.invert(among(doubted, listed)))
         doubts.update({id: list(dict.fromkeys(map(key_of, _about(others, id).to_pylist()))) for id in ids})
@@ -55,7 +59,7 @@ def show(
         head, relation, tail = key
         names = {"head": entities[head]["name"], "head_id": head, "relation": relation}
         names |= {"relation_label": relation_label(published.schema, relation), "tail": entities[tail]["name"]}
-        return names | {"tail_id": tail} | row | {"evidence": list(map(_evidence, quotes.of(key)))}
+        return names | {"tail_id": tail} | parsed(row) | {"evidence": list(map(_evidence, quotes.of(key)))}
 
     found = [
         entities[id]
@@ -65,6 +69,12 @@ def show(
         for id in sorted(ids, key=lambda id: -len(own[id]))
     ]
     return [entity for entity in found if entity["facts"] or entity["doubts"]] or found
+
+
+def _with_current(facts: pa.Table) -> pa.Table:
+    today = date.today()
+    past = [text for text in pc.unique(facts["qualifiers"]).drop_null().to_pylist() if not held_on(today, text)]
+    return facts.append_column("current", pc.invert(pc.is_in(facts["qualifiers"], pa.array(past, pa.string()))))
 
 
 def _about(rows: pa.Table, id: str) -> pa.Table:

@@ -14,12 +14,14 @@ from factmill.conf.schema import Schema
 from factmill.models.records import Span
 
 from .. import tables
+from ..graph.fields import QUOTED
 from ..graph.labels import FactKey, inverse_of, key_of
+from ..graph.stored import read_documents
 from ..store import Version
 from ..store.queries import Wanted, read, read_best
 from ..tables import FACT_KEY
 
-_BULKY = ["source", "document", "sentence", "head_mention", "tail_mention", "sentence_spans", "head_span", "tail_span"]
+_BULKY = [name for name in QUOTED if name != "confidence"]
 #: How many records are read for each sentence that is wanted, since a sentence may have copies.
 _COPIES = 20
 #: The characters that are kept on either side of a mention.
@@ -39,8 +41,8 @@ class Quote:
     status: str
     confidence: float
     parts: list[Part]
-    #: The `source`, `id` and `title` of documents that hold it.
-    documents: list[dict[str, str]] = field(default_factory=list)
+    #: The `source`, `id`, `date`, `title`, `url` and kept `columns` of documents that hold it.
+    documents: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -96,7 +98,7 @@ def find_quotes(version: Version, wanted: Wanted, keep: Callable[[pa.Table], pa.
     found: dict[FactKey, list[Quote]] = defaultdict(list)
     for (key, _), quotes in sorted(sentences.items()):
         found[key] += quotes.values()
-    _add_titles(version, [document for quotes in found.values() for quote in quotes for document in quote.documents])
+    _add_details(version, [document for quotes in found.values() for quote in quotes for document in quote.documents])
     return Quotes(version.schema, found, entities)
 
 
@@ -140,9 +142,8 @@ def _searched(sentence: str, names: list[str]) -> Span:
     return next((match.span() for match in found if match), (0, 0))
 
 
-def _add_titles(version: Version, documents: Collection[dict[str, str]]) -> None:
-    if documents:
-        rows = read(version, "documents", ["source", "id", "title"], {"id": {document["id"] for document in documents}})
-        titles = {(row["source"], row["id"]): row["title"] for row in rows.to_pylist()}
-        for document in documents:
-            document["title"] = titles.get((document["source"], document["id"])) or ""
+def _add_details(version: Version, documents: Collection[dict[str, Any]]) -> None:
+    known = read_documents(version, {document["id"] for document in documents})
+    for document in documents:
+        document |= known[document["source"], document["id"]]
+        document["title"] = document["title"] or ""

@@ -11,7 +11,7 @@ from ..graph.ranks import degrees, number_ends, pagerank
 
 #: Around an entity, the most facts that each neighbour adds, so that one country does not fill the page.
 _PER_NEIGHBOUR = 15
-#: Many facts end in one year or number, and they have little else in common.
+#: Many facts end in one year, number, title or kind, and they have little else in common.
 _VALUE_DISCOUNT = 0.02
 
 
@@ -26,7 +26,7 @@ class Selection(NamedTuple):
 def select(facts: pa.Table, values: pa.ChunkedArray, most: int, around: Collection[str] = ()) -> Selection:
     """Choose the `most` facts that join the most important entities, or those within two steps of `around`.
 
-    Importance is PageRank with every fact followed both ways. `values` are the ids of dates and numbers.
+    Importance is PageRank with every fact followed both ways. `values` are the ids of dates, titles and the like.
     """
     ids, heads, tails = number_ends(facts)
     weights = facts["weight"].to_numpy()

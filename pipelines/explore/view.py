@@ -11,7 +11,8 @@ from string import Template
 from typing import Any
 
 from factmill.conf.errors import UsageError
-from factmill.conf.schema import LITERAL_TYPES
+from factmill.conf.schema import COMMON_TYPES, LITERAL_TYPES
+from factmill.models.resolution.qualifiers import in_words
 
 from .. import tables
 from ..graph.labels import inverse_of, key_of, relation_label
@@ -24,7 +25,7 @@ from .search import NameIndex
 from .selection import Selection, select
 
 FACTS, MOST_FACTS = 1_500, 20_000
-_SENTENCES, _DOCUMENTS = 5, 3
+_SENTENCES, _DOCUMENTS, _PERIODS = 5, 3, 20
 _PAGE = Path(__file__).with_name("page")
 _MARK = re.escape(b"<!doctype html>\n<!-- Written by factmill view -->")
 
@@ -64,7 +65,7 @@ def view(
     published = open_version(spark, kb, version)
     centre = [] if around is None else NameIndex(published).find(around)
     held = read(published, "facts", tables.columns(tables.FACTS))
-    values = read(published, "entities", ["id"], {"type": LITERAL_TYPES})["id"]
+    values = read(published, "entities", ["id"], {"type": LITERAL_TYPES + COMMON_TYPES})["id"]
     chosen = select(held, values, facts, centre)
     if not len(chosen.facts):
         about = "" if around is None else f' about "{around}"'
@@ -115,6 +116,7 @@ def _data(version: Version, chosen: Selection, centre: Collection[str]) -> dict[
     links = [
         {"source": numbers[fact["head_id"]], "target": numbers[fact["tail_id"]], "label": labels[fact["relation"]]}
         | {name: fact[name] for name in ("weight", "documents", "confidence")}
+        | {"periods": list(map(in_words, json.loads(fact["qualifiers"] or "[]")[-_PERIODS:]))}
         | {"quotes": list(map(_quote, quotes.of(key_of(fact))))}
         for fact in facts
     ]
@@ -123,5 +125,5 @@ def _data(version: Version, chosen: Selection, centre: Collection[str]) -> dict[
 
 def _quote(quote: Quote) -> dict[str, Any]:
     # A source is left out: by default it is a path on the machine that built the graph, and pages are passed on.
-    documents = [{"id": each["id"], "title": each["title"]} for each in quote.documents[:_DOCUMENTS]]
+    documents = [{name: each[name] for name in ("id", "title", "date")} for each in quote.documents[:_DOCUMENTS]]
     return vars(quote) | {"documents": documents, "more": len(quote.documents) > _DOCUMENTS}

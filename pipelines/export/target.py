@@ -93,30 +93,30 @@ def export(
         from .sparql import TripleStore
         from .sync import sync
 
-        with TripleStore(str(to), settings.sync) as store, selection as chosen:
+        with TripleStore(str(to), settings.sync) as store, selection as (chosen, size):
             name = graph or store.graph
             added, removed = sync(chosen, store, name, published.path, settings.sync.batch_triples)
         iri = graph_iri(base_iri, name)
-        return ExportSummary([store.shown], published.number, chosen.size, min_confidence, iri, added, removed)
+        return ExportSummary([store.shown], published.number, size, min_confidence, iri, added, removed)
     check_target(to, graph=graph, settings=settings, spark=spark)
     path = files.qualify(spark, to)
     # A cluster's executors can all reach the knowledge base, but not the driver's disk.
     out_of_reach = files.local_path(path) and is_cluster(spark)
     parts_beside = f"{published.path}/sync/" if out_of_reach else path
-    with selection as chosen:
+    with selection as (chosen, size):
         write_file(chosen, path, graph_iri(base_iri, graph), parts_beside)
-    return ExportSummary(list(map(files.shown, output_paths(path))), published.number, chosen.size, min_confidence)
+    return ExportSummary(list(map(files.shown, output_paths(path))), published.number, size, min_confidence)
 
 
 @contextmanager
-def _select(published: Version, choice: Choice, base_iri: str, provenance: bool) -> Iterator[Graph]:
+def _select(published: Version, choice: Choice, base_iri: str, provenance: bool) -> Iterator[tuple[Graph, int]]:
+    """Give the chosen graph and its number of facts."""
     facts = chosen_facts(published, choice)
     is_costly = replace(choice, min_weight=1) != Choice(published.min_confidence)
     with caching() as cached:
-        size = published.manifest.summary["facts"] if facts is published.facts else None
         facts = cached(facts) if is_costly else facts
-        graph = graph_of(published, choice, facts, provenance)
-        yield replace(graph, size=facts.count() if size is None else size, base_iri=base_iri)
+        size = published.manifest.summary["facts"] if facts is published.facts else facts.count()
+        yield replace(graph_of(published, choice, facts, provenance), size=size, base_iri=base_iri), size
 
 
 def _is_url(to: str | Path) -> bool:

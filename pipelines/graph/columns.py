@@ -64,7 +64,10 @@ def with_currency(entities: DataFrame) -> DataFrame:
     is_money = F.col("datatype").rlike(CURRENCY)
     number = F.when(F.col("value").contains("."), "decimal").otherwise("integer")
     return entities.withColumns(
-        {"currency": F.when(is_money, F.col("datatype")), "datatype": F.when(is_money, number).otherwise(F.col("datatype"))}
+        {
+            "currency": F.when(is_money, F.col("datatype")),
+            "datatype": F.when(is_money, number).otherwise(F.col("datatype")),
+        }
     )
 
 
@@ -84,7 +87,9 @@ def json_object(field: Callable[[str], Column], names: Sequence[str], nested: Se
     plain = F.struct(*(field(name).alias(name) for name in names if name not in nested))
     # The last of the plain fields is never an object, so only one brace goes.
     opened = F.call_function("rtrim", F.lit("}"), F.to_json(plain, {"ignoreNullFields": "true"}))
-    return concat(F.concat_ws(",", opened, *(concat(f'"{name}":', field(name)) for name in names if name in nested)), "}")
+    return concat(
+        F.concat_ws(",", opened, *(concat(f'"{name}":', field(name)) for name in names if name in nested)), "}"
+    )
 
 
 def json_array(items: Column) -> Column:

@@ -121,10 +121,13 @@ def known_facts(version: Version) -> tuple[dict[Pair, set[str]], Schema]:
     """Return a version's relations for each pair of names, and its schema with any that it has besides."""
     entities = read(version, "entities", ["id", "aliases"]).to_pydict()
     keys = {id: set(map(name_key, aliases)) for id, aliases in zip(*entities.values(), strict=True)}
+    symmetric = {id for id, relation in version.schema.items() if relation.symmetric}
     known = defaultdict(set)
     for head, relation, tail in zip(*read(version, "facts", FACT_KEY).to_pydict().values(), strict=True):
         for pair in ((first, second) for first in keys[head] for second in keys[tail]):
             known[pair].add(relation)
+            if relation in symmetric:  # It is stored one way round, and a phrase may state it either way.
+                known[pair[::-1]].add(relation)
     relations = sorted(set[str]().union(*known.values()))
     return known, {id: Relation(id, relation_label(version.schema, id)) for id in relations} | version.schema
 

@@ -35,7 +35,9 @@ def as_turtle(version: Version, entities: Sequence[dict[str, Any]], records: Seq
             "score": ox.Literal(f"{record['score']:.6f}", datatype=ox.NamedNode(f"{XSD}decimal")),
             "subject": thing(head),
             "predicate": ox.NamedNode(relation_iri(version.base_iri, version.schema, record["relation"])),
-            "object": ox.Literal(tail["value"], datatype=ox.NamedNode(XSD + tail["datatype"])) if is_literal else thing(tail),
+            "object": ox.Literal(tail["value"], datatype=ox.NamedNode(XSD + tail["datatype"]))
+            if is_literal
+            else thing(tail),
         }
         yield ox.Triple(node, ox.NamedNode(_TYPE), ox.NamedNode(f"{VOCABULARY}Suggestion"))
         yield from (ox.Triple(node, ox.NamedNode(VOCABULARY + name), value) for name, value in values.items())

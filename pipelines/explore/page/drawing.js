@@ -5,6 +5,7 @@ const { nodes, links } = data;
 const COLOURS = new Map(Object.entries({
   Person: "#e4702e", Organization: "#2f72d6", Place: "#2e9e68", Building: "#9a6b43", Event: "#d6456f",
   Product: "#19a3b8", Work: "#8b5cd0", Date: "#a7b0bc", Number: "#b9b48a", Quantity: "#b9b48a", Other: "#d9ad26",
+  Title: "#c9a3c4", Kind: "#93bfb6", Award: "#b8338f", Money: "#7f9a1f",
 }));
 const FONT = "Inter, system-ui, sans-serif";
 const isSmall = links.length <= 400;

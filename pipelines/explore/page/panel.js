@@ -52,7 +52,7 @@ function showLink(link) {
   const quote = ({ status, confidence, parts, documents, more }) => make(
     "blockquote", { className: status },
     parts.length ? parts.map(([text, role]) => (role ? make("mark", { className: role }, text) : text)) : "(no sentence)",
-    make("small", {}, documents.map(({ id, title }) => (title ? `${title} (${id})` : id)).join("; "), more && " and more", ` · ${confidence.toFixed(2)}`),
+    make("small", {}, documents.map(({ id, title, date }) => (title ? `${title} (${id})` : id) + (date ? `, ${date}` : "")).join("; "), more && " and more", ` · ${confidence.toFixed(2)}`),
   );
   const section = (status, heading) => {
     const quotes = link.quotes.filter((each) => each.status === status);
@@ -62,6 +62,7 @@ function showLink(link) {
   showPanel(
     make("h2", {}, end(link.source, "head"), relation(`↓ ${link.label}`), end(link.target, "tail")),
     make("p", {}, `Weight ${link.weight}, ${count(link.documents, "document")}, confidence ${link.confidence.toFixed(2)}`),
+    link.periods.map((period) => make("p", {}, period)),
     section("asserted", "Stated in"), section("negated", "Denied in"), section("uncertain", "Uncertain in"),
   );
 }
