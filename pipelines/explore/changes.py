@@ -162,7 +162,7 @@ class Comparison:
     def _with_wording(self, before: pa.Table, after: pa.Table) -> tuple[pa.Table, pa.Table]:
         """Add a column that differs between the versions where a fact's names, value or label do."""
         old, new = self._old, self._new
-        was, now = only_in(*(side.entities.select(["id", *_SHOWN]) for side in (old, new)), ["id", *_SHOWN])
+        was, now = only_in(old.entities.select(["id", *_SHOWN]), new.entities.select(["id", *_SHOWN]), ["id", *_SHOWN])
         respelt = now.filter(holding(now, ["id"], was["id"]))["id"]
         relations = new.relations() if old.schema != new.schema else []
         relabelled = [relation for relation in relations if old.label(relation) != new.label(relation)]

@@ -58,6 +58,6 @@ def _qualifiers(records: DataFrame) -> DataFrame:
 def facts_as_of(facts: DataFrame, day: date) -> DataFrame:
     """Return the facts that hold on a day, each with only those of its periods and deeds that do."""
     # Told that it is deterministic, Spark would run the function again for the filter.
-    held = F.udf(partial(held_on, day), "string").asNondeterministic()
+    held = F.udf(partial(held_on, day), "string", useArrow=False).asNondeterministic()
     qualified = facts.where("qualifiers is not null").withColumn("qualifiers", held("qualifiers"))
     return facts.where("qualifiers is null").unionByName(qualified.where("qualifiers is not null"))

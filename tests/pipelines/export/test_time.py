@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pyoxigraph as ox
 import pytest
 import rdflib
-from rdflib import RDF, XSD, Literal, Namespace, URIRef
+from rdflib import RDF, Literal, Namespace, URIRef
 from rdflib.namespace import DCTERMS, SKOS
 
 from factmill.conf.errors import UsageError
@@ -122,11 +122,11 @@ def test_rdf(write):
     assert [values[FM[name]] for name in ("date", "amount", "currency")] == [date(2021, 5, 3), 340000000, "GBP"]
     own = [values[KB[f"qualifier/{key}"]] for key in ("lot", "code", "cash", "the%20%22desk%22%20%7D")]
     assert own == [7, "7", True, "M&A\n}"] and float(values[KB["qualifier/stake"]]) == 0.4
-    assert found.value(deal, FM.lastSeen).datatype == XSD.gYear
+    assert found.value(deal, FM.lastSeen).datatype == rdflib.XSD.gYear
 
     periods = found.objects(found.value(None, RDF.object, vik), FM.period)
     ends = {(str(found.value(period, FM.start)), found.value(period, FM.end)) for period in periods}
-    assert ends == {("2001", Literal("2005-03", datatype=XSD.gYearMonth)), ("2009", None)}
+    assert ends == {("2001", Literal("2005-03", datatype=rdflib.XSD.gYearMonth)), ("2009", None)}
 
     assert set(found.objects(bank, FM.acquired)) == {ferry}
     assert sorted(map(str, found.objects(None, FM.status))) == ["negated", "uncertain"]
