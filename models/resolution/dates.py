@@ -139,15 +139,24 @@ def _resolve(words: str, today: date, context: _Context) -> Value | None:
         return date_value(today.year)
     if match := re.fullmatch(r"(.+) (day|week|month|year)s? ago", words):
         count = read_number("1" if match[1] == "a" else match[1])
-        is_rough = re.search(r"\b(?:than|over|nearly|almost|about|around|some|least) $", context.before.lower())
+        is_rough = re.search(r"\b(?:than|over|nearly|almost|about|around|some|least|or|to) $", context.before.lower())
         return (
             _moved(today, match[2], -int(count.lexical)) if count and count.lexical.isdigit() and not is_rough else None
         )
     if match := re.fullmatch(rf"(?:({_STEP}) )?({_WEEKDAY})", words):
         return _weekday(today, _WEEKDAYS.index(match[2]), match[1], context)
     if match := re.fullmatch(rf"(?:({_STEP}) )?(.+?)(?: (?:of )?({_STEP}) year)?", words):
-        return _in_some_year(today, match[2], match[1], match[3], context)
+        value = _in_some_year(today, match[2], match[1], match[3], context)
+        return None if value and _is_other_weekday(value, words, context) else value
     return None
+
+
+def _is_other_weekday(value: Value, words: str, context: _Context) -> bool:
+    """Return whether the "Wednesday" of "Wednesday, March 13" shows the year to be wrong."""
+    named = re.match(f"({_WEEKDAY}) ", words) or re.search(f"({_WEEKDAY}),? $", context.before.lower())
+    return bool(
+        named and value.datatype == "date" and named[1] != _WEEKDAYS[date.fromisoformat(value.lexical).weekday()]
+    )
 
 
 def _span(first: date, last: date | None = None) -> Value | None:
@@ -182,7 +191,7 @@ def _weekday(today: date, weekday: int, step: str | None, context: _Context) -> 
     if step == "next":  # On a Monday, "next Friday" may be in four days or in eleven.
         return None if weekday > today.weekday() else _span(today + timedelta(ahead or 7))
     # In "Monday, 3 May" and "Monday last week", other words say which Monday it is.
-    is_dated = re.match(rf",? \(?(?:the )?(?:\d+(?:st|nd|rd|th)? )?(?:{'|'.join(MONTHS)})\b", context.after.lower())
+    is_dated = re.match(rf"\W{1, 4}(?:the )?(?:\d+(?:st|nd|rd|th)? )?(?:{'|'.join(MONTHS)})\b", context.after.lower())
     in_other_week = re.search(r"\b(?:last|next) week", f"{context.before[-20:]} {context.after[:20]}".lower())
     tense = _STEPS.get(step or "") or context.tense
     if is_dated or in_other_week or not tense or context.names_other_year(today.year):

@@ -42,7 +42,14 @@ def entity(id, *aliases, **more):
 
 
 def fact(head, relation, tail, **more):
-    return {"head_id": head, "relation": relation, "tail_id": tail, "weight": 1, "documents": 1, "confidence": 1.0} | more
+    return {
+        "head_id": head,
+        "relation": relation,
+        "tail_id": tail,
+        "weight": 1,
+        "documents": 1,
+        "confidence": 1.0,
+    } | more
 
 
 def said(fact, sentence, document="d1", **more):
