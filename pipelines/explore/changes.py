@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, partial, reduce
 from typing import Any
 
 import pyarrow as pa
@@ -21,7 +21,7 @@ from ..tables import FACT_KEY
 CHANGES = ("added", "removed", "changed")
 #: How many changes are described at a time. Each such batch scans the support once.
 _BATCH = 200_000
-#: What an entity adds to the line of a fact.
+#: What an entity adds to the line of a fact. A head adds only its name.
 _SHOWN = ["name", "value", "datatype"]
 #: What tells one record of a fact from another. Offsets move with any edit of a document, so they are left out.
 _SAID = ["key", "source", "document", "sentence", "confidence", "document_date", "qualifiers"]
@@ -163,10 +163,12 @@ class Comparison:
         """Add a column that differs between the versions where a fact's names, value or label do."""
         old, new = self._old, self._new
         was, now = only_in(old.entities.select(["id", *_SHOWN]), new.entities.select(["id", *_SHOWN]), ["id", *_SHOWN])
-        respelt = now.filter(holding(now, ["id"], was["id"]))["id"]
+        as_tail = now.filter(holding(now, ["id"], was["id"]))
+        as_head, _ = only_in(as_tail, was, ["id", "name"])
         relations = new.relations() if old.schema != new.schema else []
         relabelled = [relation for relation in relations if old.label(relation) != new.label(relation)]
-        differs = pc.or_(holding(after, ["head_id", "tail_id"], respelt), holding(after, ["relation"], relabelled))
+        reworded = {"head_id": as_head["id"], "relation": relabelled, "tail_id": as_tail["id"]}
+        differs = reduce(pc.or_, (holding(after, [name], values) for name, values in reworded.items()))
         return before.append_column("wording", pa.repeat(False, len(before))), after.append_column("wording", differs)
 
     def count(self, change: str) -> int:

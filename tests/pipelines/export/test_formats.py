@@ -15,8 +15,8 @@ from rdflib import RDF, RDFS, Literal, Namespace, URIRef
 from rdflib.namespace import DCTERMS, PROV, SKOS
 
 from factmill.conf.errors import UsageError
-from factmill.pipelines.graph import rows as graph_module
 from factmill.pipelines.export.files import check_file, write_file
+from factmill.pipelines.graph import rows as graph_module
 from factmill.pipelines.runtime import files
 
 FM = Namespace("urn:factmill:vocabulary/")
