@@ -5,7 +5,7 @@ import re
 from .rows import ReadError
 from .streams import Stream
 
-_MAGIC = {b"PAR1": "parquet", b"%PDF-": "pdf", b"WARC/": "warc"}
+_MAGIC = {b"PAR1": "parquet", b"%PDF-": "pdf", b"WARC/": "warc", b"filedesc://": "warc"}
 _SUFFIXES = {
     suffix: name
     for name, suffixes in {

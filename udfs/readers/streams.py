@@ -19,6 +19,7 @@ _COMPRESSIONS = {
     b"\xfd7zXZ\0": "lzma",
     b"\x28\xb5\x2f\xfd": _ZSTD,
     b"\x50\x2a\x4d\x18": _ZSTD,
+    b"\x5d\x2a\x4d\x18": _ZSTD,
 }
 _COMPRESSED = {".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd"}
 
@@ -71,8 +72,19 @@ class _Blocks(io.RawIOBase):
         return b"".join(parts)
 
 
+def _dictionary(packed: "io.BufferedReader[_Blocks]") -> dict[str, object]:
+    """Return zstd's option for the dictionary that a web archive may carry in a first frame, compressed or not."""
+    if not packed.peek(4).startswith(b"\x5d\x2a\x4d\x18"):
+        return {}
+    zstd, most = import_module(_ZSTD), 1 << 25
+    stored = packed.read(min(int.from_bytes(packed.read(8)[4:], "little"), most))
+    is_compressed = stored.startswith(b"\x28\xb5\x2f\xfd")
+    return {"zstd_dict": zstd.ZstdDict(zstd.ZstdDecompressor().decompress(stored, most) if is_compressed else stored)}
+
+
 def _decompressed(raw: _Blocks, module: str) -> Iterator[bytes]:
-    with import_module(module).open(io.BufferedReader(raw)) as file:
+    packed = io.BufferedReader(raw)
+    with import_module(module).open(packed, **_dictionary(packed)) as file:
         while block := file.read1(_BLOCK):
             yield block
 
