@@ -1,7 +1,9 @@
 import gzip
-import random
 
 import pytest
+
+from factmill.udfs.readers.formats.web import clean_fragment, clean_html
+from factmill.udfs.readers.rows import Row
 
 PAGE = """<!DOCTYPE html>
 <html><head><meta charset="utf-8"><title>Zoë Marsh - The Daily Mill</title><script>var a = "Not this one.";</script>
@@ -63,48 +65,119 @@ def test_markdown(read, ending):
     assert (row.title, row.text) == ("Ann Marsh", "Ann was born in Tartu.\n\nShe founded Acme")
 
 
-def record(kind, url, body, content_type="application/http; msgtype=response"):
-    head = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\nContent-Type: {content_type}\r\n"
-    return f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body + b"\r\n\r\n"
+BORN, FOUNDED, FALSE = "Ann Marsh was born in Tartu.", "She founded Acme in 1994.", "Bo Lind was born in Riga."
+LONG = " ".join(f"The mill ground {number} tonnes of rye in its best year." for number in range(20))
 
 
-def response(url, body, status="200 OK", headers="Content-Type: text/html"):
-    return record("response", url, f"HTTP/1.1 {status}\r\n{headers}\r\n\r\n".encode() + body)
+def cleaned(body, head=""):
+    return clean_html(Row(text=f"<html><head>{head}</head><body>{body}</body></html>"))
 
 
-RECORDS = [
-    record("request", "http://a/", b"GET / HTTP/1.1\r\n\r\n", "application/http; msgtype=request"),
-    response("<http://a/>", PAGE.encode()),
-    response("http://a/gone", PAGE.encode(), "404 Not Found"),
-    response("http://a/logo", b"\x89PNG", headers="Content-Type: image/png"),
-    response("http://a/bad", b"not gzip", headers="Content-Type: text/html\r\nContent-Encoding: gzip"),
-    response("http://b/", gzip.compress(PAGE.encode()), headers="Content-Type: text/html\r\nContent-Encoding: gzip"),
-    response("http://c/", PAGE.encode()),
-]
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Ann Marsh<sup>a</sup> was born in Tartu<sup>1, 2</sup>.<sup>3</sup></p>",
+        '<p>Ann Marsh was born in Tartu<a href="#fn1">1</a>.<a href="#fn2"><sup>2</sup></a></p>',
+        '<p>Ann Marsh was born in Tartu<span style="vertical-align: super">1</span>.[2]</p>',
+        '<p>Ann Marsh was born in Tartu¹<span class="sidenote">A book says so.</span>.</p>',
+        '<p>Ann Marsh was born in <s>Riga</s> <span style="text-decoration:line-through">Narva</span> Tartu.</p>',
+        '<p>Ann Marsh was born in <span hidden>Riga </span><span class="sr-only">Narva </span>Tartu.</p>',
+        f'<p>{BORN}</p><div style="DISPLAY: none"><p>{FALSE} {LONG}</p></div>',
+        f'<style>.old {{ display: none }}</style><p>{BORN}</p><p class="old">{FALSE}</p>',
+        f"<p>{BORN} {{{{ name }}}} was born in Riga.</p><textarea>{FALSE}</textarea><video>{FALSE}</video>",
+        f'<div style="display:none"><p>{BORN}</p></div>',
+        f'<p class="d-none d-md-block">{BORN}</p><p class="d-none">{FALSE}</p>',
+        f"<noscript>Please enable JavaScript to see this.</noscript><noscript><p>{BORN}</p></noscript>",
+        f"<figure><img><blockquote>{BORN}</blockquote><figcaption>{FALSE}</figcaption></figure>",
+        "<pre>\nAnn Marsh was\nborn in\nTartu.\n</pre>",
+        "<p>Ann Marsh was born in<br>Tartu.</p>",
+        "<div>Ann Marsh</div><div>was born in</div><div>Tartu.</div>",
+        '<p><a href="/a">Ann Marsh</a> was <a href="/b">born in Tartu</a>.</p>',
+        '<p>Ann Marsh was born in <span class="highlight">Tartu</span>.</p>',
+        "<p>Ann Marsh was born in <noscript><img></noscript>Tartu.</p>",
+        "<div>" * 2000 + BORN,
+    ],
+    ids=range(20),
+)
+def test_a_page_gives_the_text_that_it_shows(body):
+    assert cleaned(body).text == BORN
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_warc(read, pack):
-    rows = read("a.warc", b"".join(map(pack, RECORDS)))
-    assert [row.outcome for row in rows] == ["document", "skipped", "skipped", "rejected", "document", "document"]
-    assert [(row.id, row.text) for row in rows if row.text] == [(f"http://{host}/", PROSE) for host in "abc"]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acme uses cookies from Tartu in its cakes.",
+        "Ann Marsh works for Acme. © Baltic Wire",
+        "Ann Marsh, Bo Lind and Cy Oll founded Acme Mills Ltd",
+    ],
+)
+def test_no_paragraph_is_dropped_for_its_words(text):
+    assert cleaned(f"<p>{BORN}</p><div>{text}</div>").text == f"{BORN}\n\n{text}"
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_a_truncated_warc_keeps_its_whole_pages(read, pack):
-    rows = read("a.warc", b"".join(map(pack, RECORDS))[:-200])
-    assert [row.id for row in rows if row.text] == ["http://a/", "http://b/"]
-    assert rows[-1].outcome == "unreadable" and "truncated" in rows[-1].reason
+def test_entries_on_lines_of_their_own_stay_apart():
+    entries = ["Ann Marsh works for Acme", "Bo Lind works for Beta"]
+    assert cleaned(f"<p>{'<br>'.join(entries)}</p>").text.split("\n\n") == entries
 
 
-def test_damage_anywhere_in_a_warc_is_survived(read):
-    whole, chance = b"".join(RECORDS), random.Random(0)
-    for at in range(len(RECORDS[0] + RECORDS[1]), len(whole), 23):
-        for data in whole[:at], whole[:at] + chance.randbytes(9) + whole[at + 9 :]:
-            assert read("a.warc", data)[0].text == PROSE
+def test_an_article_is_told_from_what_is_around_it():
+    teaser = f'<div class="card"><h3><a href="/x">Read about the other mill</a></h3><p>{FALSE}</p></div>'
+    article = (
+        f'<h1>Mill</h1><div><p>{LONG}</p><div class="share-bar">Tell all of your friends.</div><p>{BORN}</p></div>'
+    )
+    row = cleaned(f'<div class="with-menu sidebar-left">{article}{teaser * 3}<div id="comments">{FALSE}</div></div>')
+    assert (row.text, row.reason) == (f"{LONG}\n\n{BORN}", None)
 
 
-def test_wet(read):
-    text = b"Ann Marsh\nHome\nSign up for our newsletter\nAnn Marsh was born in Tartu.\n\xc2\xa9 2020 The Mill.\n"
-    [row] = read("a.warc.wet.gz", gzip.compress(record("conversion", "http://a/", text, "text/plain")))
-    assert (row.id, row.title, row.text) == ("http://a/", "Ann Marsh", "Ann Marsh was born in Tartu.")
+def test_dropping_most_of_the_running_text_is_noted_but_menus_are_not():
+    menu = "".join(f'<li><a href="/{number}">Read all of our news of day {number}.</a></li>' for number in range(50))
+    assert cleaned(f"<ul>{menu}</ul><p>{BORN}</p><footer>{LONG}</footer>").reason is None
+    note = f"most of its text was dropped: kept {len(BORN)} of {len(BORN + LONG)} characters"
+    assert cleaned(f"<p>{BORN}</p><pre><code>{LONG}</code></pre>").reason == note
+
+
+@pytest.mark.parametrize(
+    ("head", "date"),
+    [
+        ('<meta property="article:published_time" content="2016-04-02T23:30:00-05:00">', "2016-04-02"),
+        ('<meta name="DC.date" content="April 2, 2016 at 5:00 pm">', "2016-04-02"),
+        (
+            '<script type="application/ld+json">{"@graph": [{"@type": "Article", "datePublished": "2016-04"}]}',
+            "2016-04",
+        ),
+        ('<script type="application/ld+json">{"@type": "Book", "datePublished": "1851"}', None),
+        ('<script type="application/ld+json">{broken', None),
+        ('<meta property="article:modified_time" content="2016-04-02"><meta name="date" content="0001-01-01">', None),
+        ('<meta name="generator" content="MediaWiki 1.4"><meta name="date" content="2001-04-02">', None),
+    ],
+)
+def test_a_page_gives_its_date_and_url(head, date):
+    row = cleaned(BORN, f'<link rel="canonical" href="https://a/b">{head}</script>')
+    assert (row.date, row.url) == (date, "https://a/b")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "---\ntitle: Ann\ndate: 2016-04-02 10:00:00 +0200\nurl: 'https://a/b'\nimage:\n  date: 1990-01-01\n---",
+        '+++\ntitle = "Ann"\ndate = 2016-04-02T10:00:00Z\ncanonical_url = "https://a/b"\n+++',
+    ],
+)
+def test_markdown_gives_its_front_matter_and_no_marks(read, header):
+    text = "Ann Marsh[^x] was born in ~~Riga~~ Tartu^1^.^[A book.]  \nShe founded Acme in  \n1994<sup>3</sup>.[4]"
+    [row] = read("a.md", f"{header}\n{text}")
+    assert (row.title, row.date, row.url, row.text) == ("Ann", "2016-04-02", "https://a/b", f"{BORN}\n\n{FOUNDED}")
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [
+        ("<p>Zo&euml; runs <b>A &amp; B</b><sup>1</sup>.</p><p>Yes</p>", "Zoë runs A & B.\n\nYes"),
+        ("&lt;p&gt;Zo&amp;euml; runs it.&lt;/p&gt;", "Zoë runs it."),
+        ("One <i>mill</i>\n\nTwo mills", "One mill\n\nTwo mills"),
+        ("Zo&#235;  runs\nit.", "Zoë  runs\nit."),
+        ("If a<b and c>d, ask <ann@a.example> at ?x&copy=1.", "If a<b and c>d, ask <ann@a.example> at ?x&copy=1."),
+    ],
+)
+def test_a_field_gives_the_text_that_it_shows(field, text):
+    assert clean_fragment(field) == text

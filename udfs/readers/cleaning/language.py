@@ -21,6 +21,11 @@ _NEUTRAL = re.compile(
 )
 _ADDRESS = re.compile(r"://|www\.|[@#_/\\]")
 _WORD = re.compile(r"[^\W\d_]+")
+_EAST_ASIAN = re.compile("[ぁ-ヿ㐀-鿿가-힣]")
+#: What a name in brackets lacks: a full stop or comma, a long run of signs, or signs that touch a Latin word.
+_EAST_ASIAN_SENTENCE = re.compile("[。，！？]|[ぁ-ヿ㐀-鿿]{8}|[A-Za-z][ぁ-ヿ㐀-鿿가-힣]|[A-Z] [ぁ-ヿ㐀-鿿]+ [A-Z]")
+#: A word in lower case after another Latin word. A borrowed term has one at most, and English many.
+_LATIN_PHRASE = re.compile(r"[A-Za-z),] [a-z]{2,}\b|(?<= )(?:is|was|the|and|of)(?= )")
 _SAMPLE = 600
 
 
@@ -28,6 +33,8 @@ def foreign_language(text: str) -> str | None:
     """Return the ISO 639 code of a text's language if it is clearly not English."""
     if len(text) > 3 * _SAMPLE:
         text = " ".join(text[start : start + _SAMPLE] for start in (0, len(text) // 3, 2 * len(text) // 3))
+    if not text.isascii() and (language := _east_asian(text)):
+        return language
     tokens = text.split()
     if len(_ENGLISH.findall(f" {' '.join(tokens)} ")) * 25 > len(tokens):
         return None
@@ -45,6 +52,18 @@ def foreign_language(text: str) -> str | None:
     certainty = min(whole[language], without_names.get(language, 0))
     is_foreign = len(plain) >= 12 or certainty > 0.9 or (certainty > 0.3 and not _begins_in_english(uncapitalised))
     return language if is_foreign else None
+
+
+def _east_asian(text: str) -> str | None:
+    """These scripts have few spaces, so a few Latin names would outweigh whole sentences in a count of words."""
+    signs = len(_EAST_ASIAN.findall(text))
+    if signs < 4 or not _EAST_ASIAN_SENTENCE.search(text):
+        return None
+    if signs <= 15 * len(_LATIN_PHRASE.findall(text)) or signs < len(re.findall("[A-Za-z]+", text)) / 2:
+        return None
+    if len(re.findall("[가-힣]", text)) * 2 > signs:
+        return "ko"
+    return "ja" if len(re.findall("[ぁ-ヿ]", text)) * 10 > signs else "zh"
 
 
 def _begins_in_english(words: list[str]) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
+from ..rows import Row
+
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺"
 _RAISE = str.maketrans("0123456789-−–+", _RAISED)
 _LOWER = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
@@ -13,10 +15,10 @@ _UNIT = re.compile(r"(?:^|[\s\d/(·])(?:[kcdmµμn]?m|ft|in|mi|yd|s|[b-z]|R)$")
 _BASE = re.compile(r"(?:^|[^\w.,])(?:10|\d)$")
 #: Marks that can be told in text that has lost its type sizes. "x[1]" and "[T]he" are not among them.
 _WRITTEN_MARK = re.compile(
-    r"\[(?:(?<=[^\s\[]{2}\[)|(?<=[^\s\[]{2} \[)(?=\d))"
+    r"(?=[\[⁰¹²³⁴-⁹])(?:\[(?:(?<=[^\s\[]{2}\[)|(?<=[^\s\[]{2} \[)(?=\d))"
     r"(?:(?:note |nb )?\d{1,3}(?: ?[,–-] ?\d{1,3})*|\^[\w-]+|(?<=\W\[)[a-z]|(?:citation|clarification) needed)\]"
     r"(?:\[(?:\d{1,3}|[a-z])\])*(?![^\W\d])"
-    r"|[⁰¹²³⁴-⁹]+(?:[,˒⁻][⁰¹²³⁴-⁹]+)*(?!\w)"
+    r"|[⁰¹²³⁴-⁹]+(?:[,˒⁻][⁰¹²³⁴-⁹]+)*(?!\w))"
 )
 _CLOSED = re.compile(r"""(?:[.!?:;…。！？।؟]["'”’»)\]]*|[^\W\d][.!?]["”’)]?(?:\d{1,3}(?:[,–]\d{1,3})*|[*†‡]+))$""")
 _NOTICE = re.compile(r"(?:©|\(c\) ?\d{4}|copyright,? (?:©|\(c\)|\d{4})|all rights reserved)", re.I)
@@ -27,6 +29,20 @@ _BROKEN_OFF = re.compile(
     r"|its|their|near|into|married|named|called|born|(?:Mrs?|Ms|Dr|Prof|St|[A-Z])\.))$"
 )
 _WIDEST_WRAP = 160
+_SENTENCE_END = re.compile(r"[.!?](?![^\W\d])")
+#: Stands where words of a sentence could not be read, until `without_holes` takes the sentence out.
+HOLE = "\ufdd0"
+#: What stands before, between or after whole sentences, on a line of its own or as a mark on a word is no part of one.
+_UNNEEDED_HOLE = re.compile(
+    rf"""(^|(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]["”’)]?)[\s{HOLE}]*{HOLE}(?=\s*(?:[A-Z"“]|$))"""
+    rf"""|(?<=[^\W\d]{{2}}|\w[,.;)"]){HOLE}+(?=[\s,.;:)]|$)|(?<=\n){HOLE}[\s{HOLE}]*$"""
+)
+_AFTER_SENTENCE = re.compile(rf"([^\W\d]{{4}}[.!?]){HOLE}$")
+_ASIDE = re.compile(rf" {{0,3}}\(([^(){HOLE}]*+{HOLE}[^()]*+)\)")
+_BETWEEN_SENTENCES = re.compile(
+    r"""(?:(?<=[.!?])|(?<=[.!?]["”’)]))(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|Sr|Lt|No|Co|vs|ca)\.)"""
+    r"(?<!\b(?:Mrs|Gen|Col|Rev|Sen|Gov|Inc|Ltd)\.)(?<!\b(?:Prof|Capt)\.)\s+(?![a-z\s])"
+)
 
 
 def raised_text(raised: str, before: str, after: str = "") -> str:
@@ -49,6 +65,8 @@ def raised_text(raised: str, before: str, after: str = "") -> str:
 
 def without_marks(text: str) -> str:
     """Return a text without the footnote marks that are written out in it, as in "Tartu[1]" and "1994³"."""
+    if text.isascii() and "[" not in text:
+        return text
     parts: list[str] = []
     at = 0
     for mark in _WRITTEN_MARK.finditer(text):
@@ -61,7 +79,7 @@ def without_marks(text: str) -> str:
 
 def is_closed(line: str) -> bool:
     """Return whether a line ends as a sentence does, with or without a footnote mark."""
-    return bool(_CLOSED.search(line[-12:]) or _CLOSED.search(without_marks(line[-40:])[-6:]))
+    return line.endswith(".") or (not line[-1:].isalpha() and bool(_CLOSED.search(without_marks(line[-40:])[-12:])))
 
 
 def is_notice(line: str) -> bool:
@@ -86,15 +104,20 @@ def is_prose(line: str, fewest: int) -> bool:
     return len(words) >= fewest and sum(word.islower() for word in words) * 8 >= len(words) and " | " not in line
 
 
-def unwrapped(lines: Iterable[str]) -> list[str]:
-    """Join each line that breaks off in the middle of a sentence to the next. None is joined across a blank line."""
+def unwrapped(lines: Iterable[str], by_width: bool = True) -> list[str]:
+    """Join each line that breaks off in the middle of a sentence to the next. None is joined across a blank line.
+
+    With `by_width`, a line also breaks off if it is nearly as long as the longest, and its sentence ends further on.
+    """
     joined: list[list[str]] = []
     for has_text, group in groupby(map(str.strip, lines), bool):
         if has_text:
             run = list(group)
             width = max(map(len, run))
-            for last, line in zip(["", *run], run, strict=False):
-                if not last or not _runs_on(last, line, width):
+            last_end = max((at for at, line in enumerate(run) if _SENTENCE_END.search(line)), default=-1)
+            for at, (last, line) in enumerate(zip(["", *run], run, strict=False)):
+                is_wrapped = by_width and width <= _WIDEST_WRAP and at <= last_end
+                if not last or not _runs_on(last, line, width if is_wrapped else None):
                     joined.append([])
                 elif not (last.endswith("-") and last[-2:-1].isalnum()):
                     joined[-1].append(" ")
@@ -102,20 +125,44 @@ def unwrapped(lines: Iterable[str]) -> list[str]:
     return [*map("".join, joined)]
 
 
-def _runs_on(last: str, line: str, width: int) -> bool:
+def _runs_on(last: str, line: str, width: int | None) -> bool:
     if re.match(r"(?:[-*•·]|\d{1,2}[.)]|\(?[a-z]\)) ", line):
         return False
-    if _BROKEN_OFF.search(last[-10:]):
+    if _BROKEN_OFF.search(last[-10:]) and not last.lower().endswith(("log in", "sign in")):
         return True
     if is_closed(last):
         return line[0].islower() and last[-1] in ".;"
-    is_full = width <= _WIDEST_WRAP and len(last) + len(line.partition(" ")[0]) >= 0.7 * width
+    is_full = width is not None and len(last) + len(line.partition(" ")[0]) >= 0.7 * width
     return line[0].islower() or (is_full and any(word.islower() for word in last.split()))
+
+
+def without_holes(paragraph: str) -> str:
+    """Return a paragraph without the sentences that have a `HOLE`. Of one in brackets, only the brackets go."""
+    if HOLE not in paragraph:
+        return paragraph
+    paragraph = _ASIDE.sub(_whole_parts, _AFTER_SENTENCE.sub(rf"\1 {HOLE}", paragraph))
+    return " ".join(sentence for sentence in _BETWEEN_SENTENCES.split(paragraph) if HOLE not in sentence)
+
+
+def _whole_parts(aside: re.Match[str]) -> str:
+    whole = ";".join(part for part in aside[1].split(";") if HOLE not in part).strip()
+    return f" ({whole})" if whole else ""
 
 
 def paragraphs(lines: Iterable[str]) -> str:
     """Return one text of the lines that are not blank, with single spaces in them and an empty line between."""
     return "\n\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+
+
+def with_whole_sentences(row: Row, blocks: list[str]) -> Row:
+    """Return a row whose text is the paragraphs without the sentences that have a `HOLE`, noted if those were most."""
+    blocks = [
+        _UNNEEDED_HOLE.sub(lambda gap: f"{gap[1]} " if gap[1] else "", block) if HOLE in block else block
+        for block in blocks
+    ]
+    text = paragraphs(map(without_holes, blocks))
+    note = most_dropped(len(text), sum(len(block.strip()) for block in blocks))
+    return row._replace(text=text, outcome="text", reason=note)
 
 
 def most_dropped(kept: int, whole: int) -> str | None:

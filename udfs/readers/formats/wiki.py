@@ -8,15 +8,20 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from factmill.conf.settings import ReadSettings
 
-from ..cleaning.prose import paragraphs
+from ..cleaning.prose import HOLE, with_whole_sentences, without_marks
 from ..rows import ReadError, Row, too_large
 from ..streams import Stream
 
-_DOC = re.compile(r'\s*<doc id="([^"]*)".*? title="(.*)">\s*')
+_DOC = re.compile(r'\s*<doc id="([^"]*)"(.*?) title="(.*)">\s*')
 #: Markup that WikiExtractor leaves behind.
 _LEFTOVERS = re.compile(
-    r"<ref\b[^<>]*(?<!/)>[^<>]*</ref>|\{\{[^{}\n]*\}\}|\[\[(?:[^\[\]|\n]*\|)?|\]\]|__[A-Z]+__|\(\s*[,;]?\s*\)"
+    r"<ref\b[^<>]*(?<!/)>[^<>]*</ref>|\[\[(?:[^\[\]|\n]*\|)?|\]\]|__[A-Z]+__|\(\s*[,;]?\s*\)"
     r"|</?(?:ref|poem|dl|dfn|span|div|nowiki|onlyinclude|score|includeonly|noinclude|section|templatestyles|a)\b[^<>]*>"
+)
+#: Where it left a template or a formula, or took one out: "is formula_1", "at a height of .", " was born in".
+_LOST = re.compile(
+    r"\{\{[^{}\n]*\}\}|formula_\d+| (?:(?<=[.!?] ) |(?<=\n ))(?=[a-z])"
+    r"| (?:of|at|in|to|by|from|about|around|approximately|over|than|is|was|the|and) (?=[,.;](?:\s|$)| [a-z])"
 )
 _MARKUP_LINE = re.compile(r"^\s*[|!]|\{\{|\}\}|thumb\|")
 
@@ -68,7 +73,9 @@ def wikiextractor_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
         if line and line.startswith("<doc ") and (opening := _DOC.fullmatch(line)):
             if row:
                 yield row._replace(outcome="rejected", reason="no </doc> before the next <doc>")
-            row, size, lines = Row(id=opening[1], title=unescape(opening[2]), position=f"line {number}"), 0, []
+            url = re.search(r' url="([^"]+)"', opening[2])
+            row = Row(id=opening[1], title=unescape(opening[3]), position=f"line {number}")
+            row, size, lines = row._replace(url=url[1].replace("&amp;", "&") if url else None), 0, []
         elif row is None:
             if line is None or line.strip():
                 yield Row(position=f"line {number}", outcome="rejected", reason="text outside <doc> and </doc>")
@@ -88,5 +95,6 @@ def _article(row: Row, lines: list[str]) -> Row:
         return row
     text = _LEFTOVERS.sub("", re.sub("</?(?i:br) ?/?>", " ", unescape("".join(lines))))
     first, _, rest = text.lstrip().partition("\n")
-    lines = (rest if first.strip() == row.title else text).split("\n")
-    return row._replace(text=paragraphs(line for line in lines if len(line) > 200 or not _MARKUP_LINE.search(line)))
+    text = _LOST.sub(f" {HOLE} ", without_marks(f"\n{rest if first.strip() == row.title else text}"))
+    lines = [line for line in text.split("\n") if len(line) > 200 or not _MARKUP_LINE.search(line)]
+    return with_whole_sentences(row, lines)
