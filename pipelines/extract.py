@@ -9,11 +9,11 @@ from pyspark.sql import functions as F
 
 from factmill.conf.settings import ReadSettings, Settings, load_settings
 
-from .build.refresh import build
 from .build.remember import read_settings
 from .build.request import Inputs, Request
 from .build.sources import Sources
 from .build.staging import Staged, stage
+from .building import build
 from .inputs.corpus import list_sources, read_files, read_frame
 from .progress import Progress
 from .store.manifest import Remembered

@@ -14,10 +14,10 @@ from factmill.udfs.readers.evidence import FIELDS, frame_evidence, read_source_e
 
 from . import tables
 from .build.loaded import to_documents
-from .build.refresh import build
 from .build.request import Inputs, Request
 from .build.sources import Sources
 from .build.staging import Staged, stage
+from .building import build
 from .inputs.corpus import FRAME, list_sources, map_files
 from .progress import Progress
 from .runtime.batches import map_batches

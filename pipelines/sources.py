@@ -34,6 +34,7 @@ def drop_source(
     # Listing starts no Spark, so these are imported here.
     from .build.refresh import refresh
     from .build.remember import inherited, with_this_release
+    from .building import with_fact_changes
 
     def work(run: Run) -> Summary:
         assert run.previous
@@ -41,7 +42,8 @@ def drop_source(
         old = with_this_release(run, inherited(run))
         read = {name: given for name, given in old.read.items() if name != source}
         columns = {name: given for name, given in old.qualifier_columns.items() if name != source}
-        return refresh(run, replace(old, read=read, qualifier_columns=columns), None, dropped=source)
+        remembered = replace(old, read=read, qualifier_columns=columns)
+        return with_fact_changes(run, refresh(run, remembered, None, dropped=source))
 
     store = open_version(spark, kb).store
     return perform(store, "sources", {"inputs": [], "drop": source}, settings or load_settings(), progress, work)

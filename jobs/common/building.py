@@ -92,6 +92,9 @@ def summary_lines(summary: Summary) -> list[str]:
     lines += [f"           {text}" for count, text in notes if count]
     size = [_count(s.facts, "fact"), _count(s.entities, "entity", "entities"), _count(s.documents, "document")]
     lines.append("Graph      {} between {}, from {}".format(*size))
+    changes = _some(added=s.facts_added or 0, removed=s.facts_removed or 0, changed=s.facts_changed or 0)
+    if changes and s.version > 1:
+        lines.append(f"           Facts: {changes}; `factmill diff --kb {s.kb}` lists them")
     if s.changed_ids:
         lines.append(f"           {_count(s.changed_ids, 'IRI')} changed, as entities merged or split")
     lines += [f"Upgrade    {_UPGRADES[name]}" for name in s.upgraded]

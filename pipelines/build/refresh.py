@@ -4,46 +4,22 @@ Only the evidence is committed as the run goes. All else is worked out from the 
 input, so whatever else a killed run left behind is simply not used.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from pyspark.sql import SparkSession
-
-from ..progress import Progress
 from ..runtime.batches import caching
-from ..store.layout import FORMAT, Store
+from ..store.layout import FORMAT
 from ..store.manifest import Remembered
-from ..store.runs import Run, perform
+from ..store.runs import Run
 from ..store.summary import Summary
 from .derive import derive, published
 from .documents import plan_update, stored_documents, write_documents
 from .evidence import add_evidence
 from .guards import check_previous, check_update
 from .loaded import store_records
-from .model import has_newer_default
 from .publish import publish
 from .rejects import write_rejects
-from .remember import remember
-from .request import Request
-from .sources import Sources, find_sources, record_places
 from .staging import Staged
 from .summarise import summarise, summarise_repeat
-
-Read = Callable[[Run, Request, Remembered, Sources], Staged]
-
-
-def build(spark: SparkSession, request: Request, progress: Progress | None, read: Read) -> Summary:
-    """Carry out a request as one run, in which `read` stages the input."""
-
-    def work(run: Run) -> Summary:
-        sources = find_sources(run, request)
-        remembered = remember(run, request, sources.names)
-        summary = refresh(run, remembered, read(run, request, remembered, sources) if request.has_input else None)
-        record_places(run, sources)
-        return replace(summary, newer_model=request.command == "extract" and has_newer_default(remembered))
-
-    request.check(spark)
-    return perform(Store(spark, request.kb), request.command, request.recorded(), request.settings, progress, work)
 
 
 def refresh(run: Run, remembered: Remembered, staged: Staged | None, dropped: str | None = None) -> Summary:

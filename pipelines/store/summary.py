@@ -37,6 +37,10 @@ class Summary:
     entities: int = 0
     facts: int = 0
     changed_ids: int = 0
+    # Against the version before, as `diff` counts them. None where they were not counted.
+    facts_added: int | None = None
+    facts_removed: int | None = None
+    facts_changed: int | None = None
     #: What this release does otherwise than the last version's did: "format", "extractor" and "names".
     upgraded: list[str] = field(default_factory=list)
     newer_model: bool = False

@@ -58,6 +58,7 @@ def test_a_moved_project_and_a_switched_link_continue_their_source(spark, projec
     kb.with_name("current").symlink_to("release-2")
     summary = extract(spark, "current", "kb", prune=True)
     assert (summary.added, summary.changed, summary.removed, summary.extracted) == (0, 1, 1, 1)
+    assert (summary.facts_added, summary.facts_removed, summary.facts_changed) == (0, 2, 0)
     assert list_sources(None, kb) == {str(project / "current"): 7}
     assert facts_in(kb) == {(name, "Leeds"): 1 for name in PEOPLE[2:]}
 
@@ -76,6 +77,7 @@ def test_a_repeated_source_is_refused_unless_it_is_named_and_can_be_dropped(spar
     assert "8 removed" in capsys.readouterr().out
     assert contents(kb) == contents(kb, 1)
     assert main(["sources", "--kb", "kb", "--drop", str(source)]) == 0
+    assert "Facts: 8 removed" in capsys.readouterr().out
     assert (list_sources(None, kb), any(contents(kb).values())) == ({}, False)
 
 
@@ -238,6 +240,7 @@ def test_dataframes_are_read_as_files_are(spark, project, kb, contents):
     records = [RECORD | more | {"document_date": "2021-03-04T10:00:00Z"}]
     summary = load(spark, spark.createDataFrame(records), kb, source="table")
     assert (summary.changed, summary.metadata_changed, summary.extracted) == (1, 1, 0)
+    assert (summary.facts_added, summary.facts_removed, summary.facts_changed) == (0, 0, 1)
     tables = contents(kb)
     [document] = (row for row in tables["documents"] if row["source"] == "table")
     [support] = (row for row in tables["support"] if row["source"] == "table")

@@ -1,0 +1,61 @@
+"""A run of `extract` or `load`, from its request to its summary."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pyspark.sql import SparkSession
+
+from .build.model import has_newer_default
+from .build.refresh import refresh
+from .build.remember import remember
+from .build.request import Request
+from .build.sources import Sources, find_sources, record_places
+from .build.staging import Staged
+from .explore.changes import CHANGES, Comparison, Side
+from .progress import Progress
+from .store import Version
+from .store.inventory import find_damage
+from .store.layout import Store
+from .store.manifest import Manifest, Remembered
+from .store.runs import Run, perform
+from .store.summary import Summary
+
+Read = Callable[[Run, Request, Remembered, Sources], Staged]
+#: Two versions are compared in the driver's memory, which a run does unasked only up to this many facts.
+_MOST_COMPARED = 500_000
+
+
+def build(spark: SparkSession, request: Request, progress: Progress | None, read: Read) -> Summary:
+    """Carry out a request as one run, in which `read` stages the input."""
+
+    def work(run: Run) -> Summary:
+        sources = find_sources(run, request)
+        remembered = remember(run, request, sources.names)
+        summary = refresh(run, remembered, read(run, request, remembered, sources) if request.has_input else None)
+        record_places(run, sources)
+        newer_model = request.command == "extract" and has_newer_default(remembered)
+        return replace(with_fact_changes(run, summary), newer_model=newer_model)
+
+    request.check(spark)
+    return perform(Store(spark, request.kb), request.command, request.recorded(), request.settings, progress, work)
+
+
+def with_fact_changes(run: Run, summary: Summary) -> Summary:
+    """Return the summary with the counts that `diff` gives, unless the graph is large or the last one is damaged."""
+    old, newest = run.previous, run.store.latest()
+    assert newest
+    if old is None:
+        counts = [_size(newest), 0, 0]
+    elif old.manifest.folders == newest.folders:
+        counts = [0, 0, 0]
+    elif max(_size(old.manifest), _size(newest)) > _MOST_COMPARED or find_damage(run.store, old.manifest):
+        return summary
+    else:
+        comparison = Comparison(Side(old), Side(Version(run.store, newest)), None, None)
+        counts = [*map(comparison.count, CHANGES)]
+    added, removed, changed = counts
+    return replace(summary, facts_added=added, facts_removed=removed, facts_changed=changed)
+
+
+def _size(manifest: Manifest) -> int:
+    return manifest.summary["facts"]
