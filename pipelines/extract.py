@@ -3,11 +3,13 @@
 from collections import defaultdict
 from functools import reduce
 from pathlib import Path
+from typing import Unpack
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from factmill.conf.settings import ReadSettings, Settings, load_settings
+from factmill.conf.flags import ExtractFlags, with_flags
+from factmill.conf.settings import ReadSettings, Settings
 
 from .build.remember import read_settings
 from .build.request import Inputs, Request
@@ -34,16 +36,17 @@ def extract(
     overrides: str | Path | None = None,
     settings: Settings | None = None,
     progress: Progress | None = None,
+    **flags: Unpack[ExtractFlags],
 ) -> Summary:
     """Build the knowledge base `kb` from the documents in `inputs`, or refresh it.
 
     `inputs` are paths, or a Spark DataFrame, which needs a `source`. `model`, `seed_kb`, `overrides` and the settings
     are remembered until they are given again. With no `inputs`, they are applied to the documents that the knowledge
-    base holds. `model="default"` is this release's default model.
+    base holds. `model="default"` is this release's default model. The `flags` are the command's, such as
+    `min_confidence` and `text_column`.
     """
-    request = Request(
-        "extract", inputs, kb, settings or load_settings(), source, prune, force_prune, seed_kb, overrides, model=model
-    )
+    settings = with_flags(settings, flags)
+    request = Request("extract", inputs, kb, settings, source, prune, force_prune, seed_kb, overrides, model=model)
     return build(spark, request, progress, _read)
 
 

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Unpack
 
 from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 
 from factmill.conf.errors import UsageError
-from factmill.conf.settings import Settings, load_settings
+from factmill.conf.flags import GraphFlags, with_flags
+from factmill.conf.settings import Settings
 from factmill.udfs.readers.evidence import FIELDS, frame_evidence, read_source_evidence
 
 from . import tables
@@ -39,13 +41,14 @@ def load(
     overrides: str | Path | None = None,
     settings: Settings | None = None,
     progress: Progress | None = None,
+    **flags: Unpack[GraphFlags],
 ) -> Summary:
     """Build the knowledge base `kb` from the evidence records in `inputs`, or refresh it.
 
     The records that name one document replace all that it had. The values of the `qualifier_columns` join each record's
     qualifiers; their names are remembered for the source. The other arguments are those of `extract`.
     """
-    settings = settings or load_settings()
+    settings = with_flags(settings, flags)
     request = Request(
         "load",
         inputs,

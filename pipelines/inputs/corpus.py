@@ -78,7 +78,7 @@ def read_frame(frame: DataFrame, source: str, settings: ReadSettings) -> DataFra
     try:
         return _read_table(frame, InputFile(source, FRAME, FRAME), settings)
     except ReadError as error:
-        raise UsageError(f"Cannot read the DataFrame: {error}. In Python, give that flag's `read` setting.") from error
+        raise UsageError(f"Cannot read the DataFrame: {error}. In Python that flag is a keyword.") from error
 
 
 def list_files(

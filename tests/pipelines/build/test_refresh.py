@@ -228,9 +228,11 @@ def test_a_lease_that_runs_out_while_the_model_reads_commits_nothing(spark, kb, 
 
 
 def test_dataframes_are_read_as_files_are(spark, project, kb, contents):
-    frame = spark.createDataFrame([(d["id"], d["text"], 1) for d in DOCUMENTS], "ID string, Body string, `a.b` int")
-    summary = extract(spark, frame, kb, source=str(project / "current"), prune=True)
-    assert (summary.unchanged, summary.published) == (8, False)
+    frame = spark.createDataFrame([(d["id"], d["text"], 1) for d in DOCUMENTS], "ID string, Words string, `a.b` int")
+    with pytest.raises(UsageError, match="Cannot read the DataFrame: no text column among the columns ID, Words"):
+        extract(spark, frame, kb, source="table")
+    summary = extract(spark, frame, kb, source=str(project / "current"), prune=True, text_column="words")
+    assert (summary.unchanged, summary.extracted, summary.facts_removed) == (8, 0, 0)
 
     more = {"qualifiers": {"role": "heir"}, "Since": 1961, "note": "x", "title": "Ivo", "url": "https://example.org/"}
     records = [RECORD | more | {"document_date": "2020-01-02"}]
