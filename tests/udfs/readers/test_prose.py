@@ -53,3 +53,8 @@ def test_what_may_be_prose_is_kept(line, kept):
 def test_wrapped_lines_are_joined_and_headings_are_not():
     lines = ["Early Life", "The mill at Riga was built by Ann", "Marsh, who was born in", "Tartu.", "", "Bo", "Cy"]
     assert unwrapped(lines) == ["Early Life", " ".join(lines[1:4]), "Bo", "Cy"]
+
+
+def test_a_short_line_that_begins_a_sentence_is_joined():
+    lines = ["The old mill at Riga was built by Ann", "Marsh in 1994. Bo", "Lind was born in Narva."]
+    assert unwrapped(lines) == [" ".join(lines)]

@@ -95,9 +95,10 @@ def cleaned(body, head=""):
         '<p><a href="/a">Ann Marsh</a> was <a href="/b">born in Tartu</a>.</p>',
         '<p>Ann Marsh was born in <span class="highlight">Tartu</span>.</p>',
         "<p>Ann Marsh was born in <noscript><img></noscript>Tartu.</p>",
+        '<p>Ann Marsh<small>1</small> was born in Tartu<span class="ref">2</span>.</p>',
         "<div>" * 2000 + BORN,
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_a_page_gives_the_text_that_it_shows(body):
     assert cleaned(body).text == BORN

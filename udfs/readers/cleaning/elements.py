@@ -52,11 +52,12 @@ _HIDDEN_CLASSES = _words("hidden hide d-none is-hidden invisible")
 _ABSENT_CLASSES = _words(
     "sr-only visually-hidden visuallyhidden screen-reader-text element-invisible offscreen placeholder strike "
     "strikethrough line-through tooltiptext tooltip-text sidenote marginnote footnote-definition footnotes "
-    "footnote-ref footnote-reference "
+    "footnote footnote-ref footnote-reference fnref noteref "
     # MediaWiki's names, which many other sites use too.
     "references reflist refbegin hatnote navbox infobox toc printfooter catlinks mw-jump mw-jump-link mw-editsection "
     "ipa sortkey ambox sitesub coordinates"
 )
+_RAISED_CLASSES = _words("sup super superscript fn ref reference")
 _FURNITURE = re.compile(
     r" (?:nav|navbar|navigation|menu|breadcrumbs?|sidebar|footer|masthead|rail|pagination|pager|toolbar|noprint"
     r"|shar(?:e|ing)\w*|social|related\w*|recommend\w+|popular|trending|promo\w*|teasers?|sponsor\w*|advert\w*|ads?"
@@ -118,7 +119,7 @@ def _styled(style: str, is_container: bool) -> Kind | None:
         return Kind.HIDDEN
     if "line-through" in style:
         return Kind.ABSENT
-    return Kind.RAISED if not is_container and re.search(r"vertical-align\s*:\s*super", style) else None
+    return Kind.RAISED if not is_container and re.search(r"vertical-align\s*:\s*super|(?<![\w-])top\s*:\s*-0?\.\d+em", style) else None
 
 
 @lru_cache(maxsize=8192)
@@ -128,10 +129,8 @@ def _named(tag: str, classes: str, name: str) -> Kind:
         return Kind.ABSENT
     if not _HIDDEN_CLASSES.isdisjoint(names) and not re.search(r"[-:](?:block|flex|inline|grid)|visible-", classes):
         return Kind.HIDDEN
-    if tag not in BLOCKS and not {"sup", "superscript", "footnote", "fn", "fnref", "noteref"}.isdisjoint(names):
+    if tag not in BLOCKS and tag != "a" and not _RAISED_CLASSES.isdisjoint(names):
         return Kind.RAISED
-    if "footnote" in names:
-        return Kind.ABSENT
     if tag in _TAGS:
         return _TAGS[tag]
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_\d]+", " ", _STATE.sub("", f" {classes} {name} ")).lower()

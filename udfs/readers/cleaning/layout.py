@@ -109,12 +109,12 @@ class Layout:
             self._open(node, tag, kind, attributes.get("class") or "")
             return "block"
         if kind is Kind.RAISED:
-            is_linked = any(link.attributes.get("href") for link in node.css("a"))
+            is_linked = tag == "sup" and node.css_first("a[href]")
             self._add("" if is_linked else self._raised(node))
             return None
-        if tag == "a" and (target := attributes.get("href")) is not None:
-            if "#" in target and self._is_mark(node):
-                return None
+        if (tag == "small" or "#" in (attributes.get("href") or "")) and self._is_mark(node):
+            return None
+        if tag == "a" and "href" in attributes:
             self._open_links += 1
             return "link"
         is_control = tag == "button" or kind is Kind.REMARK
@@ -128,10 +128,10 @@ class Layout:
         after = following.text_content or "" if following and following.is_text_node else ""
         return raised_text(node.text(), "".join(self._parts[-3:]), after)
 
-    def _is_mark(self, link: LexborNode) -> bool:
+    def _is_mark(self, node: LexborNode) -> bool:
         """The number of a footnote follows its word at once, unlike that in "see table 2"."""
         is_glued = bool(self._parts) and self._parts[-1][-1:] not in " \n\xa0(–-"
-        text = link.text()
+        text = node.text()
         return (is_glued or text.startswith("[")) and len(text) < 12 and not raised_text(text, "word")
 
     def _is_in_sentence(self, node: LexborNode) -> bool:
@@ -149,7 +149,7 @@ class Layout:
                 kind = Kind.CODE
         elif tag == "th" and self._box.parent:
             self._box.parent.has_headings = True
-        elif tag == "figure" and node.css_first("img, video, picture") and not node.css_first("blockquote, q"):
+        elif tag == "figure" and _is_picture(node):
             kind = Kind.REMARK
         self._box = Box(tag, kind, self._box, classes.partition(" ")[0], len(self.lines))
 
@@ -192,6 +192,11 @@ def _is_menu(furniture: LexborNode) -> bool:
         return True
     inner = furniture.css("a, p, h1, br, pre")
     return len(inner) > 2 and size < 40 * len(inner) and all(node.tag == "a" for node in inner)
+
+
+def _is_picture(figure: LexborNode) -> bool:
+    is_quotation = figure.css_first("blockquote, q") or figure.text(strip=True).startswith(("“", '"', "‘"))
+    return figure.css_first("img, video, picture") is not None and not is_quotation
 
 
 def _siblings(line: Line) -> tuple[Box | None, str, str] | None:

@@ -18,7 +18,7 @@ _WRITTEN_MARK = re.compile(
     r"(?=[\[⁰¹²³⁴-⁹])(?:\[(?:(?<=[^\s\[]{2}\[)|(?<=[^\s\[]{2} \[)(?=\d))"
     r"(?:(?:note |nb )?\d{1,3}(?: ?[,–-] ?\d{1,3})*|\^[\w-]+|(?<=\W\[)[a-z]|(?:citation|clarification) needed)\]"
     r"(?:\[(?:\d{1,3}|[a-z])\])*(?![^\W\d])"
-    r"|[⁰¹²³⁴-⁹]+(?:[,˒⁻][⁰¹²³⁴-⁹]+)*(?!\w))"
+    r"|(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]{1,3}(?:[,˒⁻][⁰¹²³⁴-⁹]{1,3}){0,20}(?!\w))"
 )
 _CLOSED = re.compile(r"""(?:[.!?:;…。！？।؟]["'”’»)\]]*|[^\W\d][.!?]["”’)]?(?:\d{1,3}(?:[,–]\d{1,3})*|[*†‡]+))$""")
 _NOTICE = re.compile(r"(?:©|\(c\) ?\d{4}|copyright,? (?:©|\(c\)|\d{4})|all rights reserved)", re.I)
@@ -29,7 +29,7 @@ _BROKEN_OFF = re.compile(
     r"|its|their|near|into|married|named|called|born|(?:Mrs?|Ms|Dr|Prof|St|[A-Z])\.))$"
 )
 _WIDEST_WRAP = 160
-_SENTENCE_END = re.compile(r"[.!?](?![^\W\d])")
+_SENTENCE_END = re.compile(r"[.!?](?!\w)|[^\W\d][.!?]\d")
 #: Stands where words of a sentence could not be read, until `without_holes` takes the sentence out.
 HOLE = "\ufdd0"
 #: What stands before, between or after whole sentences, on a line of its own or as a mark on a word is no part of one.
@@ -52,7 +52,7 @@ def raised_text(raised: str, before: str, after: str = "") -> str:
     """
     mark, before = raised.strip(), before[-8:]
     if re.fullmatch(r"[-−–+]?\d{1,3}", mark):
-        is_power = _BASE.search(before) or (mark.lstrip("-−–") in ("1", "2", "3") and _UNIT.search(before))
+        is_power = (mark != "1" and _BASE.search(before)) or (mark in ("2", "3") and _UNIT.search(before))
         is_mass = not before[-1:].strip("( \n") and re.match(r"[A-Z][a-z]?\b", after)
         if is_power or is_mass or not mark[0].isdecimal():
             return mark.translate(_RAISE)
@@ -60,7 +60,7 @@ def raised_text(raised: str, before: str, after: str = "") -> str:
         return raised  # 2d, 3e
     if mark == "c" and before.endswith("M"):
         return raised
-    return " " * raised[-1:].isspace() if _MARK.fullmatch(mark) else raised
+    return " " * raised[-1:].isspace() if mark in ("TM", "SM") or _MARK.fullmatch(mark) else raised
 
 
 def without_marks(text: str) -> str:
@@ -117,7 +117,9 @@ def unwrapped(lines: Iterable[str], by_width: bool = True) -> list[str]:
             last_end = max((at for at, line in enumerate(run) if _SENTENCE_END.search(line)), default=-1)
             for at, (last, line) in enumerate(zip(["", *run], run, strict=False)):
                 is_wrapped = by_width and width <= _WIDEST_WRAP and at <= last_end
-                if not last or not _runs_on(last, line, width if is_wrapped else None):
+                # A line that has a sentence's end within it, or that continues another, is no heading or entry.
+                is_running = bool(last) and (len(joined[-1]) > 1 or _SENTENCE_END.search(last) is not None)
+                if not last or not _runs_on(last, line, (0 if is_running else width) if is_wrapped else None):
                     joined.append([])
                 elif not (last.endswith("-") and last[-2:-1].isalnum()):
                     joined[-1].append(" ")
