@@ -4,10 +4,12 @@ import json
 import logging
 import shutil
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from math import sqrt
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch.nn import Dropout
 
@@ -32,7 +34,7 @@ log = logging.getLogger("factmill")
 
 SCHEDULE = Schedule(steps=5000, batch_tokens=1024, learning_rate=2.5e-4, checks=100)
 #: How often each set is read, relative to Wikipedia's passages.
-_PASSES = {"wikinews": 1.6, "stated": 1.4, "business": 2.0, "web": 2.0, "news": 1.8, "sentences": 1.5}
+_PASSES = {"wikinews": 1.6, "stated": 1.4, "business": 3.0, "web": 2.5, "news": 2.0, "sentences": 1.5}
 #: The sets written for the project. Their names are invented, so they are often swapped for others.
 _WRITTEN = ("business", "web", "news", "sentences")
 #: One passage in so many is not trained on, and calibrates the confidences.
@@ -92,6 +94,7 @@ def _sources(passages: Sequence[Passage], found: dict[int, list[Mention]]) -> li
     sets: dict[str, list[Example]] = defaultdict(list)
     for passage in passages:
         sets[passage.source].append(to_example(passage, found[_checksum(passage.text)]))
+    counts = Counter(fact.relation for examples in sets.values() for example in examples for fact in example.facts)
     return [
         Source(
             examples,
@@ -99,9 +102,17 @@ def _sources(passages: Sequence[Passage], found: dict[int, list[Mention]]) -> li
             swap=0.5 if name in _WRITTEN else 0.15,
             join=0.5 if name == "sentences" else 0.0,
             capitals=0.05 if name == "sentences" else 0.005,
+            repeats=_repeats(examples, counts),
         )
         for name, examples in sets.items()
     ]
+
+
+def _repeats(examples: Sequence[Example], counts: Counter[str]) -> list[float]:
+    """Read an example the more often, the more facts of rare relations it has for its length."""
+    rarities = np.array([sum(f.holds / sqrt(counts[f.relation]) for f in example.facts) for example in examples])
+    worth = rarities / [len(example.text) for example in examples] + 1e-9
+    return ((worth / worth.mean()) ** 0.7).clip(0.4, 2.5).tolist()
 
 
 def _found_mentions(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from random import Random
 
 from .augment import NameSwapper, in_capitals, joined, with_title
@@ -20,11 +21,13 @@ class Source:
     join: float = 0.0
     #: The chance that one is put in capitals.
     capitals: float = 0.0
+    #: How often each example is read in one pass, on average. Empty: once.
+    repeats: Sequence[float] = ()
 
 
 def mix(sources: Sequence[Source], swapper: NameSwapper, random: Random) -> Iterator[Example]:
     sources = [source for source in sources if source.examples]
-    streams = [_epochs(source.examples, random) for source in sources]
+    streams = [_epochs(source, random) for source in sources]
     weights = [source.share * len(source.examples) / sum(len(e.text) for e in source.examples) for source in sources]
     while True:
         [(source, stream)] = random.choices(list(zip(sources, streams, strict=True)), weights)
@@ -38,6 +41,10 @@ def mix(sources: Sequence[Source], swapper: NameSwapper, random: Random) -> Iter
         yield in_capitals(example) if source.capitals and random.random() < source.capitals else example
 
 
-def _epochs(examples: Sequence[Example], random: Random) -> Iterator[Example]:
+def _epochs(source: Source, random: Random) -> Iterator[Example]:
     while True:
+        examples = source.examples
+        if source.repeats:
+            times = (int(repeats + random.random()) for repeats in source.repeats)
+            examples = list(chain.from_iterable(map(repeat, examples, times)))
         yield from random.sample(examples, len(examples))
