@@ -89,8 +89,9 @@ def corenlp_rate(annotators: str, documents: list[dict], mb: float, folder: Path
 
 def encoder_rate(documents: list[dict]) -> float:
     bundle = find_model().bundle()
-    windower, embeddings = Windower(Tokenizer.from_file(str(bundle / TOKENIZER))), load_file(bundle / EMBEDDINGS)
-    pages = [page_of(Document("", each["text"], each["title"] or "")) for each in documents]
+    windower = Windower(Tokenizer.from_file(str(bundle / TOKENIZER)), by_names=True)
+    embeddings = load_file(bundle / EMBEDDINGS)
+    pages = [page_of(Document("", each["text"], each["title"] or ""), windower) for each in documents]
     windows = [window for page in pages for window in windower.windows(page.text, page.sentences, page.title_end)]
     session = open_session(bundle / "encoder.int8.onnx", threads=1)
 

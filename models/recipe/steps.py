@@ -18,6 +18,7 @@ from factmill.conf.schema import stated_schema
 
 from ..extractors.joint.model import JointModel
 from ..extractors.joint.onnx_runner import OnnxRunner
+from ..extractors.joint.reading import Habits
 from ..extractors.joint.teach import fill_labels
 from ..extractors.joint.train import train
 from ..folder import ModelFolder
@@ -33,6 +34,7 @@ from .public_sets import stated_passages
 log = logging.getLogger("factmill")
 
 SCHEDULE = Schedule(steps=4700, batch_tokens=1024, learning_rate=2.5e-4, checks=100)
+HABITS = Habits(least_mention=0.25, sentences_by_names=True)
 #: How often each set is read, relative to Wikipedia's passages.
 _PASSES = {"wikinews": 1.6, "stated": 1.4, "business": 3.0, "web": 2.5, "news": 2.0, "sentences": 1.5}
 #: The sets written for the project. Their names are invented, so they are often swapped for others.
@@ -71,6 +73,7 @@ def rebuild(data: Path, start: ModelFolder, out: Path, schedule: Schedule = SCHE
     first = JointModel.load(start)
     found = _found_mentions(learnt, start, first, work / "mentions.jsonl")
     model = first.with_schema(stated_schema(), {id: known for id, known in _STARTS.items() if id not in first.schema})
+    model.habits = HABITS
     # It reads most of its text only a few times, so dropout would only slow it down.
     for layer in model.network.modules():
         if isinstance(layer, Dropout):

@@ -43,13 +43,18 @@ class Window:
 
 
 class Windower:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, by_names: bool = False) -> None:
+        """`by_names` is as in `split_sentences`."""
+        self._by_names = by_names
         self._markers = plain(tokenizer).encode("").ids
         if isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
             # A name may end inside a run of punctuation, as in "Acme Inc.,".
             marks = pre_tokenizers.Split(Regex(r"(?<=[^\w\s])[^\w\s]"), "isolated")
             tokenizer.pre_tokenizer = pre_tokenizers.Sequence([marks, tokenizer.pre_tokenizer])
         self._tokenizer = tokenizer
+
+    def sentences(self, text: str) -> list[Span]:
+        return split_sentences(text, self._by_names)
 
     def windows(self, text: str, sentences: list[Span], title_end: int = 0) -> Iterator[Window]:
         """Cover `text` to its end. Its first `title_end` characters are a title, repeated in every window."""
@@ -79,7 +84,7 @@ class Windower:
 
     def whole(self, text: str) -> Window:
         """Return the start of `text` as one window, for training examples that were cut to fit."""
-        return self._window(text, self._tokens(text, split_sentences(text))[:MAX_TOKENS], 0)
+        return self._window(text, self._tokens(text, self.sentences(text))[:MAX_TOKENS], 0)
 
     def _tokens(self, text: str, sentences: list[Span]) -> np.ndarray:
         """Return a row per token: id, shape, start, end, sentence, and whether it begins a word."""

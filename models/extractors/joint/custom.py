@@ -13,7 +13,6 @@ from factmill.conf.schema import Schema
 from factmill.models.evaluation.scoring import restricted
 from factmill.models.folder import ModelFolder, find_model
 from factmill.models.nn.base import find_base
-from factmill.models.text.sentences import split_sentences
 from factmill.models.text.windows import Windower
 from factmill.models.training.calibration import LIFT
 from factmill.models.training.examples import Example, longest_first, without_overlaps
@@ -139,7 +138,7 @@ def _by_text(examples: Sequence[Example]) -> list[Example]:
 
 def fitted(example: Example, windower: Windower) -> list[Example]:
     """Cut an example into the windows that extraction would read."""
-    windows = windower.windows(example.text, split_sentences(example.text))
+    windows = windower.windows(example.text, windower.sentences(example.text))
     return [example.crop(int(window.offsets[1, 0]), int(window.offsets[-2, 1])) for window in windows]
 
 

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import log
 from typing import NamedTuple
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from factmill.conf.schema import Schema
 from factmill.models.records import STATUSES, Document, Evidence, Qualifiers, Span, Status
-from factmill.models.text.sentences import split_sentences
 from factmill.models.text.windows import Window, Windower
 
 from .confidence import Calibration, Signals
 from .details import read_details
 from .entities import NO_LINK, EntityTable, checked_links, name_key
 from .labels import Scores
-from .reading import Mentions, Runner, character_spans, find_candidates, find_mentions, group_mentions, softmax
+from .reading import Habits, Mentions, Runner, character_spans, find_candidates, find_mentions, group_mentions, softmax
 
 #: A run-on sentence is quoted only this far on either side of the two mentions.
 _QUOTED_CHARACTERS = 500
@@ -52,10 +53,18 @@ class Page:
 
 class JointExtractor:
     def __init__(
-        self, runner: Runner, windower: Windower, schema: Schema, calibration: Calibration, verbatim: bool = False
+        self,
+        runner: Runner,
+        tokenizer: Tokenizer,
+        schema: Schema,
+        calibration: Calibration,
+        habits: Habits,
+        verbatim: bool,
     ) -> None:
         """With `verbatim`, each name is an entity of its own, which may have a relation with itself."""
-        self._runner, self._windower, self._calibration, self._verbatim = runner, windower, calibration, verbatim
+        self._runner, self._calibration, self._verbatim = runner, calibration, verbatim
+        self._windower = Windower(tokenizer, habits.sentences_by_names)
+        self._find = partial(find_mentions, least=habits.least_mention)
         self._relations = list(schema.values())
 
     def extract(self, documents: Sequence[Document], floor: float) -> list[list[Evidence]]:
@@ -63,7 +72,7 @@ class JointExtractor:
 
     def explain(self, documents: Sequence[Document], floor: float) -> list[list[tuple[Evidence, Signals]]]:
         """As `extract`, with the signals behind each confidence."""
-        pages = [page_of(document) for document in documents]
+        pages = [page_of(document, self._windower) for document in documents]
         owners: dict[int, Page] = {}
 
         def windows() -> Iterator[Window]:
@@ -72,7 +81,7 @@ class JointExtractor:
                     owners[id(window)] = page
                     yield window
 
-        for window, mentions, scores in self._runner.run(windows(), find_mentions):
+        for window, mentions, scores in self._runner.run(windows(), self._find):
             page = owners.pop(id(window))
             if scores is not None:
                 self._read(page, window, mentions, scores, floor)
@@ -161,11 +170,11 @@ class JointExtractor:
         return sorted(found, key=lambda pair: (pair[0].head_span, pair[0].tail_span, pair[0].relation))
 
 
-def page_of(document: Document) -> Page:
+def page_of(document: Document, windower: Windower) -> Page:
     title, text = " ".join(document.title.split()), document.text
     titled = text.startswith(title) and text[len(title) : len(title) + 1] in ("\n", "\r")
     line = f"{title}\n\n" if title and not titled else ""
-    return Page(line + text, len(line), len(title), split_sentences(line + text))
+    return Page(line + text, len(line), len(title), windower.sentences(line + text))
 
 
 def _quoted(page: Page, head: _End, tail: _End) -> list[Span]:

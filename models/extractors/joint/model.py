@@ -21,6 +21,7 @@ from .confidence import Calibration
 from .extractor import JointExtractor
 from .labels import DETAILER_INPUTS, RELATOR_OUTPUTS, Details
 from .network import WIDTH, Network
+from .reading import Habits
 from .runtime import PARTS
 from .torch_runner import TorchRunner
 
@@ -44,6 +45,7 @@ class JointModel:
     #: It learnt from data without coreference. See `JointExtractor`.
     verbatim: bool = False
     threshold: float = USUAL_THRESHOLD
+    habits: Habits = field(default_factory=Habits)
 
     @classmethod
     def start(cls, base: Base, schema: Schema) -> "JointModel":
@@ -64,7 +66,7 @@ class JointModel:
         network.load_state_dict(_from_format_1(weights, network) if manifest["format"] == 1 else weights)
         tokenizer, calibration = Tokenizer.from_file(str(path / TOKENIZER)), Calibration(**manifest["calibration"])
         details = manifest["encoder"], manifest["base"], calibration, manifest.get("verbatim", False), folder.threshold
-        return cls(network.eval(), tokenizer, folder.schema, *details)
+        return cls(network.eval(), tokenizer, folder.schema, *details, Habits(**manifest.get("habits", {})))
 
     def with_schema(self, schema: Schema, akin: dict[str, str] | None = None) -> "JointModel":
         """Return a copy that scores these relations. Each starts as itself, or its `akin`, if this model knows that."""
@@ -77,16 +79,16 @@ class JointModel:
             ]
             weights[name] = torch.stack([row.cpu() for row in rows])
         network.load_state_dict(weights)
-        return JointModel(network, self.tokenizer, schema, self.config, self.base)
+        return JointModel(network, self.tokenizer, schema, self.config, self.base, habits=self.habits)
 
     def windower(self) -> Windower:
-        return Windower(self.tokenizer)
+        return Windower(self.tokenizer, self.habits.sentences_by_names)
 
     def runner(self) -> TorchRunner:
         return TorchRunner(self.network.eval(), _BATCH_TOKENS[self.network.embeddings.device.type])
 
     def extractor(self) -> JointExtractor:
-        return JointExtractor(self.runner(), self.windower(), self.schema, self.calibration, self.verbatim)
+        return JointExtractor(self.runner(), self.tokenizer, self.schema, self.calibration, self.habits, self.verbatim)
 
     def save(self, path: Path) -> ModelFolder:
         path.mkdir(parents=True, exist_ok=True)
@@ -99,7 +101,7 @@ class JointModel:
             (path / EMBEDDINGS).write_bytes(save({"embeddings": network.embeddings.half()}))
             files += [TOKENIZER, EMBEDDINGS]
         details: dict[str, Any] = {"base": self.base, "encoder": self.config, "calibration": self.calibration._asdict()}
-        details |= {"verbatim": self.verbatim, "threshold": self.threshold}
+        details |= {"verbatim": self.verbatim, "threshold": self.threshold, "habits": self.habits._asdict()}
         return write_manifest(path, "joint", self.schema, files, **details)
 
 

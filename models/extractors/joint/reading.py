@@ -11,6 +11,15 @@ from factmill.models.text.windows import Window
 from .labels import BEGIN_ANAPHOR, BEGIN_NAME, IN_ANAPHOR, IN_NAME, OUTSIDE, Scores
 
 
+class Habits(NamedTuple):
+    """How a model reads, as its folder says. The defaults are those of format 1."""
+
+    #: A word is part of a mention from this probability.
+    least_mention: float = 0.5
+    #: See `split_sentences`.
+    sentences_by_names: bool = False
+
+
 class Mentions(NamedTuple):
     """Arrays with one entry per mention, in the order of the text."""
 
@@ -59,11 +68,11 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return powers / powers.sum(-1, keepdims=True)
 
 
-def find_mentions(window: Window, tags: np.ndarray) -> Mentions:
+def find_mentions(window: Window, tags: np.ndarray, least: float = 0.5) -> Mentions:
     """Read mentions off the tag of each word's first token."""
     words = np.flatnonzero(window.begins_word)
     chances = softmax(tags[words])
-    inside = chances[:, OUTSIDE] < 0.5
+    inside = chances[:, OUTSIDE] < 1 - least
     inside[[0, -1]] = False
     anaphor = chances[:, BEGIN_ANAPHOR] + chances[:, IN_ANAPHOR] > chances[:, BEGIN_NAME] + chances[:, IN_NAME]
     opening, continuing = (

@@ -7,12 +7,11 @@ from factmill.conf.errors import UsageError
 from factmill.models.folder import WEIGHTS, ModelFolder
 from factmill.models.nn.base import EMBEDDINGS, TOKENIZER, find_base
 from factmill.models.nn.onnx import compile_graph
-from factmill.models.text.windows import Windower
 
 from .confidence import Calibration
 from .extractor import JointExtractor
 from .onnx_runner import OnnxRunner
-from .reading import Runner
+from .reading import Habits, Runner
 
 #: The detailer stays in float32: in int8, a fact's details would depend on which others pass.
 _PRECISIONS = {"encoder": "int8", "relator": "int8", "detailer": "float32"}
@@ -35,9 +34,10 @@ def compile_into(bundle: ModelFolder) -> None:
 
 def load(bundle: ModelFolder, threads: int, gpu: str | None, gpu_batch_tokens: int) -> JointExtractor:
     runner = OnnxRunner(bundle.path, threads) if gpu is None else _gpu_runner(bundle, gpu, gpu_batch_tokens)
-    windower = Windower(Tokenizer.from_file(str(bundle.path / TOKENIZER)))
+    tokenizer = Tokenizer.from_file(str(bundle.path / TOKENIZER))
+    habits = Habits(**bundle.manifest.get("habits", {}))
     calibration = Calibration(**bundle.manifest["calibration"])
-    return JointExtractor(runner, windower, bundle.schema, calibration, bundle.manifest.get("verbatim", False))
+    return JointExtractor(runner, tokenizer, bundle.schema, calibration, habits, bundle.manifest.get("verbatim", False))
 
 
 def _gpu_runner(bundle: ModelFolder, gpu: str, batch_tokens: int) -> Runner:

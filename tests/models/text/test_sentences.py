@@ -51,4 +51,4 @@ def test_sentences_hold_all_the_text_in_order(text):
     ],
 )
 def test_an_abbreviation_ends_a_sentence_only_before_what_begins_one(text, count):
-    assert len(split_sentences(text)) == count
+    assert len(split_sentences(text, by_names=True)) == count
