@@ -14,6 +14,7 @@ _AROUND = (Kind.FURNITURE, Kind.REMARK, Kind.CODE)
 _DISCOUNT = 0.2
 #: The characters of prose from which a part of a page may be the whole article, and up to which it may be a teaser.
 _ARTICLE_SIZE = 500
+_POINTER = re.compile(r"[^:]{0,30}:|(?:read|see|related|more|also|watch|click)\b", re.I)
 _NEEDS_SCRIPT = re.compile(r"javascript|browser", re.I)
 
 
@@ -147,7 +148,8 @@ def _is_text(line: Line, is_between_sentences: bool) -> bool:
     if is_between_sentences and box.tag in HEADINGS:
         # A longer subheading may state something.
         return text.count(" ") >= 3 and not (line.is_link and box.parent and box.parent.tag == "li")
-    if line.is_link or _is_label(line) or is_notice(text):
+    is_menu = line.is_link and (not is_between_sentences or box.tag == "li" or _POINTER.match(text))
+    if is_menu or _is_label(line) or is_notice(text):
         return False
     if len(text) < 300 and _NEEDS_SCRIPT.search(text) and any(one.tag == "noscript" for one in _ancestors(box)):
         return False

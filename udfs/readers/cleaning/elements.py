@@ -119,7 +119,11 @@ def _styled(style: str, is_container: bool) -> Kind | None:
         return Kind.HIDDEN
     if "line-through" in style:
         return Kind.ABSENT
-    return Kind.RAISED if not is_container and re.search(r"vertical-align\s*:\s*super|(?<![\w-])top\s*:\s*-0?\.\d+em", style) else None
+    return (
+        Kind.RAISED
+        if not is_container and re.search(r"vertical-align\s*:\s*super|(?<![\w-])top\s*:\s*-0?\.\d+em", style)
+        else None
+    )
 
 
 @lru_cache(maxsize=8192)

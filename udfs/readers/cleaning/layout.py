@@ -80,7 +80,7 @@ class Layout:
                     self._open_links -= 1
 
     def _add(self, text: str) -> None:
-        if self._parts or text.strip():
+        if self._parts or (text and not text.isspace()):
             if self._open_pres:
                 text = text.replace("\n", _BREAK)
             elif self._blank_lines_count:
@@ -98,30 +98,33 @@ class Layout:
             return None
         attributes = node.attributes
         kind = kind_of(tag, attributes, self._sheet)
-        is_unseen = kind is Kind.ABSENT or (kind is Kind.HIDDEN and not self._awaits_script(node))
-        if is_unseen or (kind is Kind.FURNITURE and tag in BLOCKS and _is_menu(node)):
-            if tag in BLOCKS and kind is not Kind.HIDDEN:
-                self._end_line()
+        if kind is not Kind.PLAIN and self._passes_over(node, tag, kind):
             return None
         if tag == "noscript" and self._parts and not (node.css_first("p, div") or "script" in node.text().lower()):
             return "inline"  # Usually a picture in the middle of a sentence.
         if tag in BLOCKS:
             self._open(node, tag, kind, attributes.get("class") or "")
             return "block"
-        if kind is Kind.RAISED:
-            is_linked = tag == "sup" and node.css_first("a[href]")
-            self._add("" if is_linked else self._raised(node))
-            return None
         if (tag == "small" or "#" in (attributes.get("href") or "")) and self._is_mark(node):
             return None
         if tag == "a" and "href" in attributes:
             self._open_links += 1
             return "link"
-        is_control = tag == "button" or kind is Kind.REMARK
-        return None if is_control and not self._is_in_sentence(node) else "inline"
+        return None if tag == "button" and not self._is_in_sentence(node) else "inline"
 
-    def _awaits_script(self, node: LexborNode) -> bool:
-        return self._show_hidden or node.css_first("h1, main, [itemprop=articleBody]") is not None
+    def _passes_over(self, node: LexborNode, tag: str, kind: Kind) -> bool:
+        """Return whether an element's children go unread, after adding what stands in their place."""
+        if kind is Kind.HIDDEN:  # One that holds the article only waits for a script.
+            return not (self._show_hidden or node.css_first("h1, main, [itemprop=articleBody]"))
+        if tag in BLOCKS:
+            self._end_line()
+            return kind is Kind.ABSENT or (kind is Kind.FURNITURE and _is_menu(node))
+        if kind is Kind.RAISED:
+            self._add("" if tag == "sup" and node.css_first("a[href]") else self._raised(node))
+            return True
+        if kind is Kind.REMARK:
+            return not self._is_in_sentence(node) and len(node.text()) < 400
+        return kind is Kind.ABSENT
 
     def _raised(self, node: LexborNode) -> str:
         following = node.next
@@ -136,9 +139,7 @@ class Layout:
 
     def _is_in_sentence(self, node: LexborNode) -> bool:
         following = node.next
-        return bool(self._parts and following and following.is_text_node and following.text().strip()) or (
-            node.tag != "button" and len(node.text()) > 400
-        )
+        return bool(self._parts and following and following.is_text_node and following.text().strip())
 
     def _open(self, node: LexborNode, tag: str, kind: Kind, classes: str) -> None:
         self._end_line()
@@ -219,7 +220,8 @@ def _shown(line: str) -> str:
 
 def _is_link(text: str, unlinked: str) -> bool:
     """Links that have a verb between them are a sentence, and those after a label such as "Read more:" are not."""
-    rest = _spaced(unlinked.replace(_BREAK, " "))
-    if len(rest) * 2 > len(_spaced(text)) or (rest and _ADDRESS.search(text)):
+    if not (rest := _spaced(unlinked.replace(_BREAK, " "))):
+        return True
+    if len(rest) * 2 > len(_spaced(text)) or _ADDRESS.search(text):
         return False
     return not _PLAIN_WORD.search(rest) or (len(rest) < 30 and rest.endswith(":"))

@@ -16,7 +16,7 @@ _DATED = (
     *("article:published", "article.published", "pubdate", "publishdate", "publish-date", "publish_date"),
     *("publication_date", "sailthru.date", "dcterms.created", "dcterms.date", "dc.date", "date"),
 )
-_PUBLISHED_IN_BODY = "[itemprop~=datePublished], time[pubdate], time.published, time.dt-published, time.entry-date"
+_PUBLISHED_IN_BODY = ":is([itemprop~=datePublished], time:is([pubdate], .published, .dt-published, .entry-date))"
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S)
 _FIELD = re.compile(r"""^([\w-]+) *[:=] *(?:"(.*)"|'(.*)'|[>|][-+]?((?:\n +.*)+)|(.*?)(?: +#.*)?) *$""", re.M)
 
@@ -78,7 +78,7 @@ def _dates(tree: LexborHTMLParser, metas: dict[str, str | None]) -> Iterator[Any
             except (ValueError, RecursionError):
                 continue
     yield from map(metas.get, _DATED)
-    for element in tree.css(f":is({_PUBLISHED_IN_BODY}):not(aside *, .comment *, #comments *)"):
+    for element in tree.css(f"{_PUBLISHED_IN_BODY}:not(aside *, .comment *, #comments *)"):
         yield element.attributes.get("datetime") or element.attributes.get("content") or element.text()
 
 
