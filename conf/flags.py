@@ -11,6 +11,9 @@ class ReadFlags(TypedDict, total=False):
     text_column: str
     id_column: str
     title_column: str
+    date_column: str
+    url_column: str
+    keep_columns: str | list[str]
 
 
 class GraphFlags(TypedDict, total=False):
@@ -30,6 +33,7 @@ def with_flags(settings: Settings | None, flags: Mapping[str, Any]) -> Settings:
     if unknown := flags.keys() - _SECTIONS.keys():
         raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
     given = {name: value for name, value in flags.items() if value is not None}
+    given |= {name: ",".join(value) for name, value in given.items() if isinstance(value, list | tuple)}
     checked = load_settings(f"{_SECTIONS[name]}.{name}={value}" for name, value in given.items())
     if settings is None:
         return checked

@@ -18,8 +18,13 @@ class ReadSettings:
     text_column: str
     id_column: str
     title_column: str
+    date_column: str
+    url_column: str
+    keep_columns: str
+    date_order: str
     max_document_mb: int
     max_record_mb: int
+    max_archive_mb: int
     english_only: bool
 
 
@@ -152,6 +157,9 @@ def _checked(name: str, value: Any) -> Any:
     if name in _PROBABILITIES:
         if type(value) is not float or not 0 <= value <= 1:
             raise UsageError(f"{name} is {value!r}; give a number from 0 to 1.")
+    elif name == "read.date_order":
+        if value not in ("", "dmy", "mdy"):
+            raise UsageError(f"{name} is {value!r}; give dmy (day first) or mdy (month first).")
     elif name == "sync.retries":
         if type(value) is not int or value < 0:
             raise UsageError(f"{name} is {value!r}; give a whole number from 0.")

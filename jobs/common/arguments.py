@@ -10,12 +10,15 @@ from factmill.conf.settings import Settings, load_settings
 _FLAGS = {
     "graph.min_confidence": ("X", "the confidence from which evidence counts, from 0 to 1"),
     "graph.base_iri": ("IRI", "what the IRIs of entities begin with"),
-    "read.text_column": ("NAME", "the column that holds the text"),
+    "read.text_column": ("NAME", "the column that holds the text, or a dotted path to it"),
     "read.id_column": ("NAME", "the column that holds a document's id"),
     "read.title_column": ("NAME", "the column that holds the title"),
+    "read.date_column": ("NAME", "the column that holds a document's date"),
+    "read.url_column": ("NAME", "the column that holds a document's URL"),
+    "read.keep_columns": ("NAMES", "further columns to keep with each document, separated by commas"),
 }
 
-COLUMN_FLAGS = ("read.text_column", "read.id_column", "read.title_column")
+COLUMN_FLAGS = tuple(name for name in _FLAGS if name.startswith("read."))
 
 
 class Parser(argparse.ArgumentParser):

@@ -8,7 +8,7 @@ import pyarrow as pa
 from factmill.conf.settings import ReadSettings
 
 from .documents import finish, located, split
-from .formats.records import record_rows
+from .formats.records import table_rows
 from .formats.tables import batch_records
 from .inputs import InputFile
 from .rows import MB, ReadError, Row
@@ -22,23 +22,24 @@ _BATCH_ROWS, _BATCH_TEXT = 2048, 2 * MB
 def split_file(file: InputFile, blocks: Iterator[bytes] | None, settings: ReadSettings) -> Iterator[Row]:
     """Yield a file's rows for `finish_batches`. One that may be past the limit is settled here, and not shuffled."""
     limit = settings.max_document_mb * MB
-    return (finish(row, settings) if len(row.text or "") > limit else row for row in split(file, settings, blocks))
+    for row in split(file, settings, blocks):
+        yield from finish([row], settings) if len(row.text or "") > limit else [row]
 
 
 def read_file(file: InputFile, blocks: Iterator[bytes] | None, settings: ReadSettings) -> Iterator[Row]:
     """Yield a file's finished rows."""
-    return (finish(row, settings) for row in split(file, settings, blocks))
+    return finish(split(file, settings, blocks), settings)
 
 
 def finish_batches(batches: Batches, settings: ReadSettings) -> Batches:
     """Finish the rows of `split_file`."""
-    return _batched((finish(Row(*values), settings) for values in _tuples(batches)), _ROWS)
+    return _batched(finish((Row(*values) for values in _tuples(batches)), settings), _ROWS)
 
 
 def delta_batches(batches: Batches, file: InputFile, settings: ReadSettings) -> Batches:
     """Return the rows for the records that Spark scanned in a Delta table, which has no order to number them by."""
-    rows = (row._replace(position="a row") for row in record_rows(batch_records(batches), settings))
-    return _batched((finish(located(row, file), settings) for row in rows), _ROWS)
+    rows = (row._replace(position="a row") for row in table_rows(batch_records(batches), settings))
+    return _batched(finish((located(row, file) for row in rows), settings), _ROWS)
 
 
 def local_files(shares: list[list[InputFile]], read: FileReader, schema: pa.Schema, batches: Batches) -> Batches:

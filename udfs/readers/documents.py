@@ -11,8 +11,10 @@ from factmill.conf.text import to_text
 
 from .cleaning.language import foreign_language
 from .detection import find_format
+from .formats.archives import Allowance, members
 from .formats.records import delimited_rows, delta_rows, is_table
 from .inputs import InputFile, is_url, list_local
+from .marks import as_written
 from .rows import MB, ReadError, Row, explain, too_large
 from .streams import Stream, local_blocks
 
@@ -26,10 +28,13 @@ _READERS = {
     "warc": "formats.warc:warc_rows",
     "mediawiki": "formats.wiki:mediawiki_rows",
     "wikiextractor": "formats.wiki:wikiextractor_rows",
-    "pdf": "formats.office:pdf_rows",
-    "word": "formats.office:word_rows",
+    "pdf": "formats.pdf:pdf_rows",
+    "word": "formats.word:word_rows",
+    "sheets": "formats.sheets:sheet_rows",
+    "mail": "formats.mail:mail_rows",
+    "mbox": "formats.mail:mbox_rows",
 }
-_CLEANERS = {"html": "formats.web:clean_html", "wikitext": "cleaning.wikitext:clean_wikitext"}
+_CLEANERS = {"field": "marks:clean_field", "html": "formats.web:clean_html", "wikitext": "cleaning.wikitext:clean_wikitext"}
 
 
 def read_inputs(inputs: Sequence[str], settings: ReadSettings) -> Iterator[Row]:
@@ -39,18 +44,12 @@ def read_inputs(inputs: Sequence[str], settings: ReadSettings) -> Iterator[Row]:
         if is_url(typed):
             raise UsageError("A URL can only be read with Spark. Use `factmill extract`, or copy the file here.")
         files += [InputFile("-", "-", "-")] if typed == "-" else list_local(typed)[1]
-    return (finish(row, settings) for file in dict.fromkeys(files) for row in split(file, settings))
+    return finish((row for file in dict.fromkeys(files) for row in split(file, settings)), settings)
 
 
 def split(file: InputFile, settings: ReadSettings, blocks: Iterator[bytes] | None = None) -> Iterator[Row]:
     """Yield the unfinished rows of a local file, or of one whose bytes are `blocks`. No input makes this raise."""
-    position = None
-    try:
-        for row in _rows(file, settings, blocks):
-            position = row.position
-            yield located(row, file)
-    except Exception as error:  # Each library has its own, and none of them may cost another file.
-        yield located(Row(position=position and f"after {position}", outcome="unreadable", reason=explain(error)), file)
+    return (located(row, file) for row in _guarded(_file_rows(file, settings, blocks)))
 
 
 def located(row: Row, file: InputFile) -> Row:
@@ -58,8 +57,25 @@ def located(row: Row, file: InputFile) -> Row:
     return Row(*map(_valid, (file.source, *row[1:4], file.path, *row[5:])))  # type: ignore[arg-type]
 
 
-def finish(row: Row, settings: ReadSettings) -> Row:
-    """Return a row from `split` as a document of English prose with an id, or with the reason why it is not one."""
+def finish(rows: Iterable[Row], settings: ReadSettings) -> Iterator[Row]:
+    """Yield each row from `split` as a document of English prose with an id, or with the reason why it is not one.
+
+    What a reader says it left out of a document, in `reason`, becomes a further row that is counted and listed.
+    """
+    for row in rows:
+        done = _finished(row, settings)
+        if done.outcome == "document" and done.reason:
+            yield done._replace(reason=None)
+            yield Row(done.source, done.id, "", None, done.file, done.position, "skipped", done.reason)
+        else:
+            yield done
+
+
+def _finished(row: Row, settings: ReadSettings) -> Row:
+    if row.outcome != "text" and row.outcome not in _CLEANERS:
+        return row
+    # The id is made before cleaning, so that better cleaning makes no new document.
+    name = row.id or hashlib.blake2b(f"{row.title}\0{row.text}".encode(), digest_size=12).hexdigest()
     if row.outcome in _CLEANERS:
         try:
             row = _function(_CLEANERS[row.outcome])(row)
@@ -72,29 +88,62 @@ def finish(row: Row, settings: ReadSettings) -> Row:
         return _refused(row, too_large(limit, "max_document_mb"))
     if not text or text.isspace():
         return row._replace(text=None, outcome="skipped", reason="no text")
-    name = row.id or hashlib.blake2b(f"{row.title}\0{text}".encode(), digest_size=12).hexdigest()
     if settings.english_only and (language := foreign_language(text)):
         return row._replace(id=name, text=None, outcome="skipped", reason=f"not English ({language})")
-    return row._replace(id=name, outcome="document")
+    return row._replace(id=name, text=as_written(text), outcome="document")
 
 
-def _rows(file: InputFile, settings: ReadSettings, blocks: Iterator[bytes] | None) -> Iterable[Row]:
+def _guarded(rows: Iterator[Row]) -> Iterator[Row]:
+    """Yield a file's rows, and in place of a failure one that says from where the file is unreadable."""
+    position = None
+    try:
+        for row in rows:
+            position = row.position
+            yield row
+    except Exception as error:  # Each library has its own, and none of them may cost another file.
+        yield Row(position=position and f"after {position}", outcome="unreadable", reason=explain(error))
+
+
+def _file_rows(file: InputFile, settings: ReadSettings, blocks: Iterator[bytes] | None) -> Iterator[Row]:
     if file.delta:
-        return delta_rows(file.path, settings)
+        yield from delta_rows(file.path, settings)
+        return
     path = None if blocks else file.path
     stream = Stream(file.name, blocks or local_blocks(file.path), settings.max_record_mb * MB, path)
+    yield from _rows(stream, settings, Allowance(settings.max_archive_mb), 0)
+
+
+def _archive_rows(archive: Stream, kind: str, settings: ReadSettings, allowance: Allowance, depth: int) -> Iterator[Row]:
+    """Yield the rows of an archive's files, as if it were a folder. Each position begins with the file's name."""
+
+    def member_rows(name: str, blocks: Iterator[bytes] | None) -> Iterator[Row]:
+        if blocks is None:
+            yield Row(outcome="skipped", reason="a link or a device, not a file")
+        else:
+            yield from _rows(Stream(f"{archive.name}/{name}", blocks, archive.limit), settings, allowance, depth + 1)
+
+    for name, blocks in members(archive, kind, allowance, depth):
+        for row in _guarded(member_rows(name, blocks)):
+            yield row._replace(position=f"{name}, {row.position}" if row.position else name)
+        if allowance.is_spent:  # An archive inside this one has said so.
+            return
+
+
+def _rows(stream: Stream, settings: ReadSettings, allowance: Allowance, depth: int) -> Iterable[Row]:
     kind = find_format(stream)
+    if kind in ("zip", "tar"):
+        return _archive_rows(stream, kind, settings, allowance, depth)
     # An empty dump is a failed export, unlike an emptied note or one of the empty parts that Spark writes.
     is_note = stream.suffix == ".txt" or kind in ("markdown", "html", "code")
-    if not stream.head and not is_note and not file.name.rpartition("/")[2].startswith("part-"):
+    if not stream.head and not is_note and not stream.name.rpartition("/")[2].startswith("part-"):
         raise ReadError("the file is empty")
     if kind in _READERS:
         return _function(_READERS[kind])(stream, settings)
     if kind == "code":
-        return [Row(id=file.name, outcome="skipped", reason=f"not prose (a {stream.suffix} file)")]
+        return [Row(id=stream.name, outcome="skipped", reason=f"not prose (a {stream.suffix} file)")]
     if is_table(stream, settings):
         return delimited_rows(stream, settings)
-    return [Row(id=file.name, text=to_text(stream.read(settings.max_document_mb * MB, "max_document_mb")))]
+    return [Row(id=stream.name, text=to_text(stream.read(settings.max_document_mb * MB, "max_document_mb")))]
 
 
 def _function(name: str) -> Callable:

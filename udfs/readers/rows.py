@@ -1,5 +1,6 @@
 """What the readers give, and how they fail."""
 
+import re
 from typing import Any, NamedTuple
 
 MB = 1 << 20
@@ -40,6 +41,12 @@ class ReadError(Exception):
 def too_large(limit: int, setting: str = "max_record_mb") -> str:
     """Return the reason for refusing something larger than `limit` bytes."""
     return f"larger than the limit of {limit // MB} MB; split it, or raise read.{setting}"
+
+
+def stated_title(title: str) -> str:
+    """Return the title in a file's properties, unless a program put a file's name there."""
+    is_file_name = re.fullmatch(r"untitled|word document|.*\.(docx?|pdf|tex|dvi|indd|odt)", title.strip(), re.I)
+    return "" if is_file_name else title.strip()
 
 
 def explain(error: Exception) -> str:

@@ -1,17 +1,19 @@
 """A file's bytes as a stream: decompressed, with its beginning in view and a limit on each record."""
 
 import io
+import shutil
 import sys
 from collections.abc import Iterator
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path, PurePosixPath
+from tempfile import NamedTemporaryFile
 
 from factmill.conf.text import decode_lines, to_text
 
 from .rows import ReadError, too_large
 
-_BLOCK = 1 << 16
+BLOCK = 1 << 16
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _COMPRESSIONS = {
     b"\x1f\x8b": "gzip",
@@ -21,13 +23,13 @@ _COMPRESSIONS = {
     b"\x50\x2a\x4d\x18": _ZSTD,
     b"\x5d\x2a\x4d\x18": _ZSTD,
 }
-_COMPRESSED = {".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd"}
+_COMPRESSED = {".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd", ".tgz"}
 
 
 def local_blocks(path: str) -> Iterator[bytes]:
     """Yield the bytes of a local file, or of standard input for "-"."""
     with open(0, "rb", closefd=False) if path == "-" else Path(path).open("rb") as file:
-        while block := file.read(_BLOCK):
+        while block := file.read(BLOCK):
             yield block
 
 
@@ -63,7 +65,7 @@ class _Blocks(io.RawIOBase):
         try:
             for block in self._blocks:
                 parts.append(block)
-                if (size := size + len(block)) >= _BLOCK:
+                if (size := size + len(block)) >= BLOCK:
                     break
         except Exception as error:
             self._error = error
@@ -85,7 +87,7 @@ def _dictionary(packed: "io.BufferedReader[_Blocks]") -> dict[str, object]:
 def _decompressed(raw: _Blocks, module: str) -> Iterator[bytes]:
     packed = io.BufferedReader(raw)
     with import_module(module).open(packed, **_dictionary(packed)) as file:
-        while block := file.read1(_BLOCK):
+        while block := file.read1(BLOCK):
             yield block
 
 
@@ -111,17 +113,26 @@ class Stream:
         return to_text(self.head)
 
     def _buffered(self) -> "io.BufferedReader[_Blocks]":
-        return io.BufferedReader(self.raw, _BLOCK)
+        return io.BufferedReader(self.raw, BLOCK)
 
-    def begin_record(self) -> None:
-        """Fail the stream if more than the limit is read before the next call."""
-        self.raw.fence = self.raw.tell() + self.limit, self.limit
+    def begin_record(self, size: int | None = None) -> None:
+        """Fail the stream if more than the limit, or than `size`, is read before the next call."""
+        self.raw.fence = self.raw.tell() + (size or self.limit), self.limit
+
+    def on_disk(self) -> str:
+        """Return a local path with these bytes, for a format whose index is at its end. A copy ends with the stream."""
+        if not self.path:
+            self._copy = NamedTemporaryFile()  # noqa: SIM115
+            shutil.copyfileobj(self.raw, self._copy)
+            self._copy.flush()
+            self.path = self._copy.name
+        return self.path
 
     def read(self, limit: int | None = None, setting: str = "max_record_mb") -> bytes:
         """Return the whole of a file that is one record."""
         limit = limit or self.limit
         parts, size = [], 0
-        while part := self.raw.read(_BLOCK):
+        while part := self.raw.read(BLOCK):
             parts.append(part)
             if (size := size + len(part)) > limit:
                 raise ReadError(too_large(limit, setting))

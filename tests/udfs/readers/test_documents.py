@@ -1,9 +1,7 @@
 import gzip
-import io
 import random
 import subprocess
 import sys
-import tarfile
 from collections import Counter
 from pathlib import Path
 
@@ -82,19 +80,12 @@ def test_standard_input_needs_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", script], input=lines).strip() == b"['d1'] set()"
 
 
-def tar():
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w:gz") as archive:
-        archive.addfile(tarfile.TarInfo("a.txt"))
-    return data.getvalue()
-
-
 UNREADABLE = {
     "noise.txt": (random.Random(0).randbytes(500), "binary"),
     "picture.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "binary"),
     "no-bom.txt": (TEXT.encode("utf-16-le"), "UTF-16"),
-    "all.tar.gz": (tar(), "unpack"),
-    "book.xlsx": (b"PK\3\4", "save it as CSV"),
+    "all.7z": (b"7z\xbc\xaf\x27\x1c", "unpack"),
+    "book.xlsx": (b"PK\3\4", "damaged"),
     "old.doc": (b"\xd0\xcf\x11\xe0\xa1\xb1", ".docx"),
     "feed.xml": (b"<rss><item>Ann won.</item></rss>", "not a MediaWiki dump"),
     "cut.parquet": (b"PAR1\x15\4", "damaged"),

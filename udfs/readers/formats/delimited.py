@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, repeat
 from typing import NamedTuple
@@ -11,6 +11,9 @@ from typing import NamedTuple
 from ..columns import folded
 from ..rows import ReadError, Record, too_large
 from ..streams import Stream
+
+#: The header is among this many rows that are not empty.
+HEADER_ROWS = 20
 
 
 class Header(NamedTuple):
@@ -28,18 +31,28 @@ class Header(NamedTuple):
 
 def find_header(stream: Stream, names: Collection[str]) -> Header | None:
     """Return the early row with the most of `names` in it, or else the first of the widest."""
-    wanted = set(map(folded, names))
     csv.field_size_limit(max(csv.field_size_limit(), stream.limit))
     guesses = []
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(stream.head_text, newline=""), delimiter=separator, skipinitialspace=True)
-        rows = ([cell.strip() for cell in cells] for cells in reader)
-        found: list[Header] = []
-        for cells in islice(filter(any, rows), 20):
-            known = len(wanted.intersection(folded(cell) for cell in cells if len(cell) < 80 and "\n" not in cell))
-            found.append(Header(known, sum(map(bool, cells)), -reader.line_num, cells, separator))
-        # A row of data may hold a name too, but then it comes after a row as wide as itself.
-        guesses += [row for at, row in enumerate(found) if _may_lead(row, found[:at])]
+        rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+        guesses += header_guesses(rows, names, separator)
+    return best_header(guesses)
+
+
+def header_guesses(rows: Iterable[tuple[int, list[str]]], names: Collection[str], separator: str) -> list[Header]:
+    """Return those of a table's first numbered rows that may be its header."""
+    wanted = set(map(folded, names))
+    found: list[Header] = []
+    for number, cells in islice((row for row in rows if any(row[1])), HEADER_ROWS):
+        known = len(wanted.intersection(folded(cell) for cell in cells if len(cell) < 80 and "\n" not in cell))
+        found.append(Header(known, sum(map(bool, cells)), -number, cells, separator))
+    # A row of data may hold a name too, but then it comes after a row as wide as itself.
+    return [row for at, row in enumerate(found) if _may_lead(row, found[:at])]
+
+
+def best_header(guesses: list[Header]) -> Header | None:
+    """Return the guess with the most known names, or else the one that looks most like a header."""
     return max(guesses, key=lambda row: (row.known, row.width if row.known else 0, _tidy(row)), default=None)
 
 
@@ -96,7 +109,7 @@ def read_delimited(stream: Stream, names: Collection[str]) -> Iterator[Record]:
     reader = partial(csv.reader, lines, delimiter=header.separator, skipinitialspace=padded, strict=True)
     # A row that is not standard may have its quotes escaped, as Spark writes them. TSV often has no quoting at all.
     readers = [reader(), reader(escapechar="\\"), *[reader(quoting=csv.QUOTE_NONE)] * (header.separator == "\t")]
-    columns = _distinct(header.cells)
+    columns = distinct_names(header.cells)
     is_cut = False
     while (found := _next_row(lines, readers)) is not None:
         position = f"line {lines.taken[0][0]}"
@@ -125,7 +138,7 @@ def _next_row(lines: _Lines, readers: Sequence[Iterator[list[str]]]) -> list[str
     return problem
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
     """Return the names up to the last, with underscores after repeats so that no column hides another."""
     width = max(at for at, name in enumerate(names, 1) if name)
     return [name + "_" * names[:at].count(name) for at, name in enumerate(names[:width])]

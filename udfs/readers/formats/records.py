@@ -1,4 +1,4 @@
-"""Documents from records: a table's rows with their text, id and title."""
+"""Documents from records: a table's rows with their text, id, title, date and URL."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,13 +7,18 @@ from itertools import chain, islice
 from typing import Any
 
 from factmill.conf.settings import ReadSettings
-from factmill.conf.text import to_text
 
-from ..columns import find_columns, folded, text_names
+from ..columns import ABOUT, find_column, folded, kept_names, metadata_columns, missing, needed_columns, text_names
+from ..dates import iso_date
+from ..fields import ABSENT, Fields, Text, as_label, as_text, find_text, unwrapped, value_at
+from ..marks import may_have_markup
 from ..rows import ReadError, Record, Row
 from ..streams import Stream
 from .delimited import find_header, read_delimited
-from .tables import json_record, read_delta, read_json, read_parquet
+from .shapes import inner_records
+from .tables import read_delta, read_json, read_parquet
+
+__all__ = ["delimited_rows", "delta_rows", "is_table", "json_rows", "needed_columns", "record_rows", "table_rows"]
 
 #: A file whose first records all lack a text column is refused as a whole, with one message.
 _PATIENCE = 1000
@@ -21,30 +26,28 @@ _PATIENCE = 1000
 
 def json_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     """Yield the documents of JSON Lines or JSON."""
-    rows = record_rows(_unwrapped(read_json(stream), settings), settings)
-    if stream.suffix != ".json" or not stream.head_text.lstrip().startswith("{"):
-        return rows
-    return _named_if_alone(rows, stream.name)
+    records = inner_records(read_json(stream), settings.text_column)
+    is_object = stream.suffix == ".json" and stream.head_text.lstrip().startswith("{")
+    return table_rows(records, settings, stream.name if is_object else None)
 
 
 def delimited_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     """Yield the documents of CSV or TSV."""
-    return record_rows(read_delimited(stream, text_names(settings)), settings)
+    return table_rows(read_delimited(stream, text_names(settings)), settings)
 
 
 def parquet_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     """Yield the documents of a Parquet file."""
-    return record_rows(read_parquet(stream, partial(needed_columns, settings=settings)), settings)
+    return table_rows(read_parquet(stream, partial(_chosen, settings)), settings)
 
 
 def delta_rows(path: str, settings: ReadSettings) -> Iterator[Row]:
     """Yield the documents of a local Delta table."""
-    return record_rows(read_delta(path, partial(needed_columns, settings=settings)), settings)
+    return table_rows(read_delta(path, partial(_chosen, settings)), settings)
 
 
-def needed_columns(names: list[str], settings: ReadSettings) -> list[str]:
-    """Return the columns worth reading from a table."""
-    return [*dict.fromkeys(filter(None, find_columns(tuple(names), settings)))]
+def _chosen(settings: ReadSettings, names: list[str], nested: list[str]) -> list[str]:
+    return needed_columns(names, settings, nested)
 
 
 def is_table(stream: Stream, settings: ReadSettings) -> bool:
@@ -58,67 +61,140 @@ def is_table(stream: Stream, settings: ReadSettings) -> bool:
     return first.replace('"', "").strip() == header.separator.join(header.cells).strip()
 
 
+def table_rows(records: Iterable[Record], settings: ReadSettings, name: str | None = None) -> Iterator[Row]:
+    """Yield `record_rows`, and then a row for each kind of metadata that could not be kept.
+
+    `name` is the id of a record that is alone and has none.
+    """
+    reader = _Reader(settings)
+    rows = reader.rows(records)
+    yield from _named_if_alone(rows, name) if name else rows
+    yield from reader.notes()
+
+
 def record_rows(records: Iterable[Record], settings: ReadSettings) -> Iterator[Row]:
     """Yield one row for each record."""
-    held: list[Row] | None = []
-    refusal = None
-    for record in records:
-        row = Row(position=record.position, outcome="rejected", reason=record.problem)
-        if not record.problem:
-            try:
-                row = _document(record, settings)
-            except ReadError as error:
-                row, refusal = row._replace(reason=str(error)), refusal or error
-            else:
-                yield from held or ()
-                held = None
-        if held is None or not refusal:
-            yield row
-            continue
-        held.append(row)
-        if len(held) == _PATIENCE:
-            break
-    if held and refusal:
-        raise refusal
+    return _Reader(settings).rows(records)
 
 
-def _document(record: Record, settings: ReadSettings) -> Row:
-    fields = record.fields
-    columns = find_columns(tuple(fields), settings)
-    text = fields[columns.text]
-    row = Row(
-        id=_as_text(fields[columns.id]) or None if columns.id else None,
-        title=_as_text(fields[columns.title]) if columns.title else "",
-        position=record.position,
-    )
-    if not isinstance(text, str | bytes | None):
-        return row._replace(
-            outcome="rejected", reason=f"{columns.text} holds {json.dumps(text, default=str):.40}, not text"
+class _Reader:
+    """Makes the rows of one table, and remembers what its dates and named columns lacked."""
+
+    def __init__(self, settings: ReadSettings) -> None:
+        self._settings, self._kept = settings, kept_names(settings)
+        named = [(settings.date_column, "--date-column"), (settings.url_column, "--url-column")]
+        #: The columns that the user named and no record has had, with their flags.
+        self._unseen = {name: flag for name, flag in [*named, *((name, "--keep-columns") for name in self._kept)] if name}
+        self._documents = self._undated = 0
+        self._first_undated = ("", "")
+
+    def rows(self, records: Iterable[Record]) -> Iterator[Row]:
+        held: list[Row] | None = []
+        refusal = None
+        for record in records:
+            row = Row(position=record.position, outcome="rejected", reason=record.problem)
+            if not record.problem:
+                try:
+                    row = self._document(record)
+                except ReadError as error:
+                    row, refusal = row._replace(reason=str(error)), refusal or error
+                else:
+                    yield from held or ()
+                    held = None
+            if held is None or not refusal:
+                yield row
+                continue
+            held.append(row)
+            if len(held) == _PATIENCE:
+                break
+        if held and refusal:
+            raise refusal
+
+    def notes(self) -> Iterator[Row]:
+        for name, flag in self._unseen.items() if self._documents else ():
+            yield Row(outcome="skipped", reason=f"no record has the column {name}; correct {flag}")
+        if self._undated:
+            position, value = self._first_undated
+            fix = "write it as 2020-04-03, or set read.date_order to dmy or mdy"
+            reason = f"only the date {value!r:.40}, which is unclear ({self._undated} such in all); {fix}"
+            yield Row(position=position, outcome="skipped", reason=reason)
+
+    def _document(self, record: Record) -> Row:
+        settings = self._settings
+        found = find_text(record.fields, settings.text_column)
+        if found is None:
+            raise missing(_paths(record.fields), "text", settings.text_column)
+        name = _label(found, found.holders, "id", settings.id_column) or None
+        title = _label(found, found.holders[::-1], "title", settings.title_column)
+        if (text := as_text(found.value)) is None:
+            reason = f"{found.name} holds {json.dumps(found.value, default=str):.40}, not text"
+            return Row(id=name, title=title, position=record.position, outcome="rejected", reason=reason)
+        self._documents += 1
+        inwards = found.holders[::-1]
+        around = [*inwards, *(held[key] for held in inwards for key in ABOUT if isinstance(held.get(key), dict))]
+        urls = self._metadata(around, "url", settings.url_column)
+        return Row(
+            id=name,
+            title=title,
+            text=text,
+            position=record.position,
+            outcome="field" if may_have_markup(text) or may_have_markup(title) else "text",
+            date=self._date(around, record.position),
+            url=next((url for url in urls if settings.url_column or "://" in url or url.startswith("www.")), None),
+            columns=self._columns(around),
         )
-    return row._replace(text=to_text(text) if isinstance(text, bytes) else text or "")
+
+    def _named(self, around: list[Fields], name: str) -> Any:
+        values = (value for fields in around if (value := value_at(fields, name, "column")) is not ABSENT)
+        if (value := next(values, ABSENT)) is not ABSENT:
+            self._unseen.pop(name, None)
+        return value
+
+    def _metadata(self, around: list[Fields], role: str, given: str) -> Iterator[str]:
+        """Return the values that may be the date or the URL, best first."""
+        usual = (fields[name] for fields in around for name in metadata_columns(tuple(fields), role))
+        values = [self._named(around, given)] if given else usual
+        return filter(None, (as_label(value) for value in values if not isinstance(value, bool)))
+
+    def _date(self, around: list[Fields], position: str) -> str | None:
+        written = next(self._metadata(around, "date", self._settings.date_column), None)
+        date = written and iso_date(written, self._settings.date_order)
+        if written and not date and any(map(str.isdigit, written)):
+            self._first_undated = self._first_undated if self._undated else (position, written)
+            self._undated += 1
+        return date
+
+    def _columns(self, around: list[Fields]) -> str | None:
+        values = {name: unwrapped(value) for name in self._kept if (value := self._named(around, name)) is not ABSENT}
+        return json.dumps(_finite(values), ensure_ascii=False, sort_keys=True, default=as_label) if values else None
 
 
-def _as_text(value: Any) -> str:
-    """Return an id or a title, spelled the same whichever type a table gave it."""
-    if value is None or value != value:
-        return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return str(value).strip()
+def _label(text: Text, holders: tuple[Fields, ...], role: str, given: str) -> str:
+    """Return the id or the title from the first of the objects around the text that has one."""
+    for fields in holders:
+        if given:
+            if (value := value_at(fields, given, role)) is not ABSENT:
+                return as_label(value)
+        elif (name := find_column(tuple(fields), role)) and name != text.name:
+            return as_label(fields[name])
+    if given:
+        raise missing(_paths(text.holders[0]), role, given)
+    return ""
 
 
-def _unwrapped(records: Iterator[Record], settings: ReadSettings) -> Iterator[Record]:
-    """Replace an object such as `{"articles": [...]}`, which has no text itself, by the objects in its list."""
-    wanted = set(map(folded, text_names(settings)))
-    for record in records:
-        lists = [v for v in record.fields.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        lists = [items for items in lists if wanted.intersection(map(folded, items[0]))]
-        if len(lists) != 1 or any(folded(k) in wanted and not isinstance(v, list) for k, v in record.fields.items()):
-            yield record
-        else:
-            yield from (json_record(f"{record.position}, item {at}", item) for at, item in enumerate(lists[0], 1))
+def _paths(fields: Fields) -> list[str]:
+    """Return a record's columns, and as dotted paths those of the objects in it."""
+    inner = {name: value for name, value in fields.items() if isinstance(value, dict) and value}
+    return [path for name in fields for path in ([f"{name}.{key}" for key in inner[name]] if name in inner else [name])]
+
+
+def _finite(value: Any) -> Any:
+    """Return a value with null for each number that JSON cannot hold."""
+    if isinstance(value, dict):
+        return {str(key): _finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_finite, value)]
+    return None if isinstance(value, float) and value - value != 0 else value
 
 
 def _named_if_alone(rows: Iterator[Row], name: str) -> Iterator[Row]:
@@ -128,6 +204,6 @@ def _named_if_alone(rows: Iterator[Row], name: str) -> Iterator[Row]:
     except Exception:
         yield from first
         raise
-    if len(first) == 1 and not first[0].id:
+    if len(first) == 1 and not first[0].id and first[0].outcome != "rejected":
         first = [first[0]._replace(id=name)]
     yield from chain(first, rows)

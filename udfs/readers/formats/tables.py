@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -20,7 +19,8 @@ from .delimited import read_delimited
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_Choice = Callable[[list[str]], list[str]]
+#: Given the names of all columns and of those that hold objects, returns the ones to read.
+_Choice = Callable[[list[str], list[str]], list[str]]
 _parse = json.JSONDecoder(strict=False).decode
 
 
@@ -52,10 +52,14 @@ def stream_records(stream: Stream, names: Collection[str] = ()) -> Iterator[Reco
             records = read_json(stream)
         case "parquet":
             records = read_parquet(stream)
+        case "sheets":
+            from .sheets import read_sheet
+
+            records = read_sheet(stream, names)
         case "delimited" | "text":
             records = read_delimited(stream, names)
         case _:
-            raise ReadError("not a table; give CSV, TSV, JSON Lines, JSON or Parquet")
+            raise ReadError("not a table; give CSV, TSV, JSON Lines, JSON, Parquet or xlsx")
     spellings = {folded(name): name for name in names}
 
     @cache
@@ -111,28 +115,29 @@ def json_record(position: str, value: Any) -> Record:
     return Record(position, value) if isinstance(value, dict) else Record(position, {}, "not a JSON object")
 
 
-def read_parquet(stream: Stream, choose: _Choice = list) -> Iterator[Record]:
-    """Yield the rows of a Parquet file, with the columns that `choose` returns when given all their names."""
-    from tempfile import NamedTemporaryFile
-
+def read_parquet(stream: Stream, choose: _Choice | None = None) -> Iterator[Record]:
+    """Yield the rows of a Parquet file, with all its columns or those that `choose` returns."""
     import pyarrow.parquet as pq
 
-    with NamedTemporaryFile() as copy:
-        if not stream.path:  # The index is at the end of the file, which a stream cannot jump to.
-            shutil.copyfileobj(stream.raw, copy)
-            copy.flush()
-        with pq.ParquetFile(stream.path or copy.name, buffer_size=MB, pre_buffer=False) as file:
-            columns = choose(file.schema_arrow.names)
-            yield from batch_records(file.iter_batches(256, columns=columns, use_threads=False))
+    with pq.ParquetFile(stream.on_disk(), buffer_size=MB, pre_buffer=False) as file:
+        columns = _chosen(file.schema_arrow, choose)
+        yield from batch_records(file.iter_batches(256, columns=columns, use_threads=False))
 
 
-def read_delta(path: str, choose: _Choice = list) -> Iterator[Record]:
+def _chosen(schema: "pa.Schema", choose: _Choice | None) -> list[str]:
+    import pyarrow as pa
+
+    nested = [field.name for field in schema if pa.types.is_struct(field.type)]
+    return choose(schema.names, nested) if choose else schema.names
+
+
+def read_delta(path: str, choose: _Choice | None = None) -> Iterator[Record]:
     """Yield the rows of a local Delta table's newest version, without Spark."""
     import pyarrow as pa
     from deltalake import DeltaTable, QueryBuilder
 
     table = DeltaTable(path)
-    names = choose([field.name for field in table.schema().fields])
+    names = _chosen(pa.schema(table.schema().to_arrow()), choose)
     columns = ", ".join('"{}"'.format(name.replace('"', '""')) for name in names)
     batches = QueryBuilder().register("input", table).execute(f"select {columns} from input")
     return batch_records(map(pa.record_batch, batches))
@@ -140,5 +145,5 @@ def read_delta(path: str, choose: _Choice = list) -> Iterator[Record]:
 
 def batch_records(batches: "Iterable[pa.RecordBatch]") -> Iterator[Record]:
     """Return the rows of Arrow batches."""
-    rows = (row for batch in batches for row in batch.to_pylist())
+    rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
     return (Record(f"row {number}", row) for number, row in enumerate(rows, 1))

@@ -94,7 +94,7 @@ def _page(record: WarcRecord, row: Row, limit: int) -> Row:
         return row._replace(outcome="skipped", reason=f"not a page ({kind})")
     data, is_whole = decoded_body(record.reader.read(), encodings, limit)
     if kind == "application/pdf":
-        from .office import pdf_document
+        from .pdf import pdf_document
 
         return pdf_document(data, row, limit)[0]
     if "gzip" in encodings and data and (b"<" not in data if kind in _HTML else decode(data[:1024]) is None):
