@@ -21,7 +21,7 @@ def read(
     `outcome` is "document", or else "skipped", "rejected" or "unreadable" with a `reason`.
     """
     paths = [inputs] if isinstance(inputs, str | PathLike) else inputs
-    return map(_record, read_inputs([*map(fspath, paths)], with_flags(settings, columns).read))
+    return map(_record, read_inputs([fspath(path) for path in paths], with_flags(settings, columns).read))
 
 
 def _record(row: Row) -> dict[str, Any]:

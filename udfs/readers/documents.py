@@ -34,7 +34,11 @@ _READERS = {
     "mail": "formats.mail:mail_rows",
     "mbox": "formats.mail:mbox_rows",
 }
-_CLEANERS = {"field": "marks:clean_field", "html": "formats.web:clean_html", "wikitext": "cleaning.wikitext:clean_wikitext"}
+_CLEANERS = {
+    "field": "marks:clean_field",
+    "html": "formats.web:clean_html",
+    "wikitext": "cleaning.wikitext:clean_wikitext",
+}
 
 
 def read_inputs(inputs: Sequence[str], settings: ReadSettings) -> Iterator[Row]:
@@ -113,7 +117,9 @@ def _file_rows(file: InputFile, settings: ReadSettings, blocks: Iterator[bytes] 
     yield from _rows(stream, settings, Allowance(settings.max_archive_mb), 0)
 
 
-def _archive_rows(archive: Stream, kind: str, settings: ReadSettings, allowance: Allowance, depth: int) -> Iterator[Row]:
+def _archive_rows(
+    archive: Stream, kind: str, settings: ReadSettings, allowance: Allowance, depth: int
+) -> Iterator[Row]:
     """Yield the rows of an archive's files, as if it were a folder. Each position begins with the file's name."""
 
     def member_rows(name: str, blocks: Iterator[bytes] | None) -> Iterator[Row]:

@@ -73,9 +73,19 @@ def test_a_tar_that_is_cut_short_says_so(read, end):
 
 
 def test_a_workbook(read):
-    news = [["Exported on Friday"], [], ["ID", "Date", "Text"], [1, datetime(2020, 4, 3), "Ann won."], [], [2.0, None, "Bo won."]]
+    news = [
+        ["Exported on Friday"],
+        [],
+        ["ID", "Date", "Text"],
+        [1, datetime(2020, 4, 3), "Ann won."],
+        [],
+        [2.0, None, "Bo won."],
+    ]
     rows = read("a.xlsx", workbook(Sums=[["year", "sum"], [1, 2]], News=news, Old=[["text"], ["Cy won."]]))
-    assert [(row.id, row.date, row.text) for row in rows[:2]] == [("1", "2020-04-03", "Ann won."), ("2", None, "Bo won.")]
+    assert [(row.id, row.date, row.text) for row in rows[:2]] == [
+        ("1", "2020-04-03", "Ann won."),
+        ("2", None, "Bo won."),
+    ]
     assert [(row.position, row.outcome) for row in rows[2:]] == [("sheet Sums", "skipped"), ("sheet Old", "skipped")]
     [row] = read("a.xlsx", workbook(Sums=[["year", "sum"], [1, 2]]))
     assert row.outcome == "unreadable" and "--text-column" in row.reason

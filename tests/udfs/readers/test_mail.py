@@ -14,7 +14,8 @@ def mail(body, subject="Re: Zoë", **content):
 
 
 @pytest.mark.parametrize(
-    "content", [{"cte": "base64"}, {"cte": "quoted-printable"}, {"charset": "cp850", "cte": "8bit"}, {"subtype": "html"}]
+    "content",
+    [{"cte": "base64"}, {"cte": "quoted-printable"}, {"charset": "cp850", "cte": "8bit"}, {"subtype": "html"}],
 )
 @pytest.mark.parametrize("name", ["a.eml", "1585."])
 def test_a_message_is_a_document(read, name, content):
@@ -52,7 +53,9 @@ def test_one_of_two_forms_is_read_and_attachments_are_listed(read):
 
 def test_a_mailbox(read):
     bodies = {"1": f"{OWN}\n>From there she left.", "2": "Long. " * 200_000, "3": OLD}
-    box = "".join(f"From a@b Fri Apr  3 10:00:00 2020\nFrom: a@b\nMessage-ID: <{n}>\n\n{t}\n\n" for n, t in bodies.items())
+    box = "".join(
+        f"From a@b Fri Apr  3 10:00:00 2020\nFrom: a@b\nMessage-ID: <{n}>\n\n{t}\n\n" for n, t in bodies.items()
+    )
     rows = read("Inbox", box, max_record_mb=1)
     assert [(row.id, row.text) for row in rows] == [("1", f"{OWN}\nFrom there she left."), (None, None), ("3", OLD)]
     assert (rows[1].position, rows[1].outcome) == ("message 2", "rejected")

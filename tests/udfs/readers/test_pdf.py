@@ -37,7 +37,9 @@ def kept(read):
 
 
 def test_raised_marks_go_and_powers_stay(kept):
-    line = f"Zoe was born in Tartu{up(1)}, on 4{up('th')} May 1961{up('2,3')} on a farm{up('a')} of 5 km{up(2)}.{up('*')}"
+    line = (
+        f"Zoe was born in Tartu{up(1)}, on 4{up('th')} May 1961{up('2,3')} on a farm{up('a')} of 5 km{up(2)}.{up('*')}"
+    )
     assert kept(block(line)) == ["Zoe was born in Tartu, on 4th May 1961 on a farm of 5 km²."]
 
 
@@ -104,12 +106,16 @@ def test_a_hyphen_at_the_end_of_a_line(kept, end, start, word):
 
 
 def test_accents_join_their_letters_and_hidden_words_go(kept):
-    page = "BT /F 10 Tf 50 700 Td [(J\xa8)440(urgen Le)440(\xb4)-100(on ran `ls` in )]TJ 3 Tr (Oslo)Tj 0 Tr (Riga.)Tj ET"
+    page = (
+        "BT /F 10 Tf 50 700 Td [(J\xa8)440(urgen Le)440(\xb4)-100(on ran `ls` in )]TJ 3 Tr (Oslo)Tj 0 Tr (Riga.)Tj ET"
+    )
     assert kept(page) == ["Jürgen Léon ran `ls` in Riga."]
 
 
 def test_references_are_left_out_and_a_great_loss_is_listed(read):
-    entries = [f"Oll, T. ({year}). The mills of the north and their owners. Tartu: Kraav." for year in range(1990, 1999)]
+    entries = [
+        f"Oll, T. ({year}). The mills of the north and their owners. Tartu: Kraav." for year in range(1990, 1999)
+    ]
     page = block("Zoe Marsh was born in Tartu.") + block("References", y=650, size=12) + block(*entries, y=620)
     document, loss = read("a.pdf", pdf(page))
     assert (document.text, document.reason) == ("Zoe Marsh was born in Tartu.", None)

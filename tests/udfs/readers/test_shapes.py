@@ -95,7 +95,11 @@ def test_what_a_field_shows(read, field, text):
 
 
 def test_cleaning_a_field_does_not_change_its_id(read):
-    assert read("a.csv", "title,text\nA &amp; B,<p>Ann won.</p>\n")[0][1:4] == ("20a200ca35bc87a59f785bef", "A & B", "Ann won.")
+    assert read("a.csv", "title,text\nA &amp; B,<p>Ann won.</p>\n")[0][1:4] == (
+        "20a200ca35bc87a59f785bef",
+        "A & B",
+        "Ann won.",
+    )
 
 
 @pytest.mark.parametrize(

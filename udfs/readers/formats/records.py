@@ -84,7 +84,9 @@ class _Reader:
         self._settings, self._kept = settings, kept_names(settings)
         named = [(settings.date_column, "--date-column"), (settings.url_column, "--url-column")]
         #: The columns that the user named and no record has had, with their flags.
-        self._unseen = {name: flag for name, flag in [*named, *((name, "--keep-columns") for name in self._kept)] if name}
+        self._unseen = {
+            name: flag for name, flag in [*named, *((name, "--keep-columns") for name in self._kept)] if name
+        }
         self._documents = self._undated = 0
         self._first_undated = ("", "")
 

@@ -17,7 +17,9 @@ from ..streams import Stream
 
 #: Word stores these names of its own styles in English, whatever its language.
 _HEADING = re.compile(r"(?:title|subtitle|heading ?\d)$")
-_NOT_PROSE = re.compile(r"(?:toc|index) ?(?:\d|heading)|caption|bibliography|table ?of ?figures|(?:source ?|html ?)?code|html ?preformatted")
+_NOT_PROSE = re.compile(
+    r"(?:toc|index) ?(?:\d|heading)|caption|bibliography|table ?of ?figures|(?:source ?|html ?)?code|html ?preformatted"
+)
 _NOTE_MARK = re.compile(r"(?:foot|end)note ?reference")
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OFF = ("0", "false", "off")
@@ -38,8 +40,13 @@ def word_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
             return etree.fromstring(archive.read(found) if found else b"<none/>", parser)
 
         body, properties = part(r"word/document\d*\.xml"), part(r"docProps/core\.xml")
-        styles, notes = _Styles(part(r"word/styles\d*\.xml")), [part(r"word/footnotes\.xml"), part(r"word/endnotes\.xml")]
-    titles, kept, shown = [], [], 0
+        styles, notes = (
+            _Styles(part(r"word/styles\d*\.xml")),
+            [part(r"word/footnotes\.xml"), part(r"word/endnotes\.xml")],
+        )
+    titles: list[str] = []
+    kept: list[str] = []
+    shown = 0
     for paragraph in _paragraphs(body, notes):
         names, look = styles.of(paragraph.find("{*}pPr"), "pStyle")
         text = _text(paragraph, styles, look)
@@ -120,7 +127,9 @@ def _text(paragraph: Any, styles: _Styles, inherited: _Look) -> str:
         if not is_hidden and not any(name.startswith("placeholder") for name in names):
             is_raised = look.get("vertAlign") == "superscript" or any(map(_NOTE_MARK.match, names))
             runs.append((is_raised, "".join(map(_characters, run))))
-    stretches = [(is_raised, "".join(text for _, text in group)) for is_raised, group in groupby(runs, lambda run: run[0])]
+    stretches = [
+        (is_raised, "".join(text for _, text in group)) for is_raised, group in groupby(runs, lambda run: run[0])
+    ]
     text = ""
     for (is_raised, stretch), (_, after) in zip(stretches, [*stretches[1:], (False, "")], strict=False):
         text += raised_text(stretch, text, after) if is_raised else stretch
