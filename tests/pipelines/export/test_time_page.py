@@ -10,6 +10,8 @@ import pytest
 
 from factmill.jobs import cli
 from factmill.pipelines.explore.entity import show
+from factmill.pipelines.export import export
+from factmill.pipelines.graph import load_graph
 
 ROOT = Path(__file__).parents[3]
 PAGE = (ROOT / "docs" / "time.md").read_text("utf-8")
@@ -45,6 +47,19 @@ def test_the_sparql_queries(news, oxigraph):
         rows = [[row[name] for name in found["head"]["vars"]] for row in found["results"]["bindings"]]
         values = [tuple(float(term["value"]) if "datatype" in term else term["value"] for term in row) for row in rows]
         assert sorted(values) == sorted(answer)
+
+
+def test_a_second_sync_sends_nothing(spark, news, oxigraph):
+    summary = export(spark, news, oxigraph.url, status="asserted,uncertain")
+    assert (summary.facts, summary.added, summary.removed) == (8, 0, 0)
+
+
+def test_the_edges_of_the_graph_have_their_qualifiers(spark, news):
+    graph = load_graph(spark, news)
+    deals = graph.edges.where("relation = 'acquired'").selectExpr("first_seen", "qualifiers[0].amount")
+    assert sorted(map(tuple, deals.collect())) == [("2021-05-04", 340e6), ("2022-01-10", 45e6), ("2022-03-09", 510e6)]
+    sums = graph.vertices.where("currency is not null").select("value", "currency")
+    assert [tuple(row) for row in sums.collect()] == [("1200000000", "GBP")]
 
 
 def test_the_dataframes(spark, news):
