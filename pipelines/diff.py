@@ -80,8 +80,7 @@ def diff(
         renames = [rename for rename in renames if rename["old_id"] in ends]
 
     def lines(most: int | None) -> Iterator[dict[str, Any]]:
-        for change in CHANGES:
-            yield from comparison.lines(change, sentences, most)
+        yield from comparison.lines(sentences, most)
         yield from islice(renames, most)
 
     first = _write(path, lines(None), facts) if path else list(lines(facts))

@@ -17,30 +17,16 @@ from ..store import Version
 from ..store.arrow import arrow_schema
 from ..store.queries import read, read_best
 from ..tables import FACT_KEY
+from .unmatched import only_in
 
 CHANGES = ("added", "removed", "changed")
+_HEAVIEST_FIRST = [("weight", "descending"), ("confidence", "descending"), ("key", "ascending")]
 #: How many changes are described at a time. Each such batch scans the support once.
 _BATCH = 200_000
 #: What an entity adds to the line of a fact. A head adds only its name.
 _SHOWN = ["name", "value", "datatype"]
 #: What tells one record of a fact from another. Offsets move with any edit of a document, so they are left out.
 _SAID = ["key", "source", "document", "sentence", "confidence", "document_date", "qualifiers"]
-
-
-def row_texts(rows: pa.Table, columns: Sequence[str]) -> pa.ChunkedArray:
-    """Return a text for each row that is equal only where these columns are, nulls included."""
-    texts = (rows[name].cast(pa.string()) for name in columns)
-    return pc.binary_join_element_wise(*texts, "\0", null_handling="replace", null_replacement="\1")
-
-
-def only_in(rows: pa.Table, others: pa.Table, columns: Sequence[str]) -> tuple[pa.Table, pa.Table]:
-    """Return the rows of each table whose values of these columns the other lacks."""
-    both = pa.chunked_array([*row_texts(rows, columns).chunks, *row_texts(others, columns).chunks], pa.string())
-    # One pass numbers the texts of both, and small numbers are then quick to look up.
-    coded = both.cast(pa.large_string()).dictionary_encode()
-    numbers = pa.chunked_array([chunk.indices for chunk in coded.chunks], pa.int32())
-    own, other = numbers[: len(rows)], numbers[len(rows) :]
-    return rows.filter(pc.invert(pc.is_in(own, other))), others.filter(pc.invert(pc.is_in(other, own)))
 
 
 def holding(rows: pa.Table, columns: Sequence[str], values: Any) -> pa.ChunkedArray:
@@ -177,21 +163,21 @@ class Comparison:
     def removed_ends(self) -> set[str]:
         return {id for end in ("head_id", "tail_id") for id in self._facts["removed"][end].to_pylist()}
 
-    def lines(self, change: str, sentences: int, most: int | None = None) -> Iterator[dict[str, Any]]:
-        """Yield the facts with this change, heaviest first."""
-        ordered = self._facts[change].sort_by(
-            [("weight", "descending"), ("confidence", "descending"), ("key", "ascending")]
+    def lines(self, sentences: int, most: int | None = None) -> Iterator[dict[str, Any]]:
+        """Yield up to `most` facts of each of `CHANGES`, heaviest first."""
+        kinds = {change: facts.sort_by(_HEAVIEST_FIRST)[:most] for change, facts in self._facts.items()}
+        ordered = pa.concat_tables(
+            facts.append_column("change", pa.repeat(change, len(facts))) for change, facts in kinds.items()
         )
-        ordered = ordered[:most]
         for start in range(0, len(ordered), _BATCH):
-            yield from self._describe(change, ordered[start : start + _BATCH], sentences)
+            yield from self._describe(ordered[start : start + _BATCH], sentences)
 
-    def _describe(self, change: str, facts: pa.Table, sentences: int) -> Iterator[dict[str, Any]]:
+    def _describe(self, facts: pa.Table, sentences: int) -> Iterator[dict[str, Any]]:
         before = self._lost.filter(holding(self._lost, ["key"], facts["key"]))
-        after = facts[:0] if change == "removed" else facts
+        after = facts.filter(pc.not_equal(facts["change"], "removed"))
         old_lines, new_lines = self._old.describe(before), self._new.describe(after)
         came, went = self._evidence(before, after, sentences) if sentences else ({}, {})
-        for key in facts["key"].to_pylist():
+        for key, change in zip(facts["key"].to_pylist(), facts["change"].to_pylist(), strict=True):
             old, new = old_lines.get(key, {}), new_lines.get(key, {})
             line = {"change": change} | (new or old)
             if old and new:
@@ -205,7 +191,7 @@ class Comparison:
 
 
 def _with_key(rows: pa.Table) -> pa.Table:
-    return rows.append_column("key", row_texts(rows, FACT_KEY))
+    return rows.append_column("key", pc.binary_join_element_wise(*rows.select(FACT_KEY).columns, "\0"))
 
 
 def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:

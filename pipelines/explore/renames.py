@@ -6,7 +6,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .changes import Side, holding, only_in
+from .changes import Side, holding
+from .unmatched import only_in
 
 
 def find_renames(old: Side, new: Side) -> list[dict[str, Any]]:
