@@ -68,11 +68,13 @@ def keys_of(names: DataFrame) -> DataFrame:
 def _nodes(facts: DataFrame, labels: DataFrame) -> DataFrame:
     """Return (node, entity, label, names) for each end of a fact. One without a label is named by its value or IRI."""
     local = "regexp_extract(node, '([^/#:]*)>$')"
-    own = f"if(node like '\"%', substr(node, 2), replace(try_url_decode(replace({local}, '+', '%2B')), '_', ' '))"
+    # A stray % stands for itself.
+    escaped = f"regexp_replace(replace({local}, '+', '%2B'), '%(?![0-9A-Fa-f]{{2}})', '%25')"
+    own = f"if(node like '\"%', substr(node, 2), replace(url_decode({escaped}), '_', ' '))"
     named = labels.groupBy("node").agg(
         F.expr("min(struct(alias, name)).name label"), F.collect_set("name").alias("names")
     )
-    day = "try_to_date(regexp_extract(label, '^[+]?([0-9]{4}-[0-9]{2}-[0-9]{2})(T[0-9:.]+)?(Z|[-+][0-9:]+)?$'))"
+    day = "try_cast(regexp_extract(label, '^[+]?([0-9]{4}-[0-9]{2}-[0-9]{2})(T[0-9:.]+)?(Z|[-+][0-9:]+)?$') as date)"
     spelled = ", ".join(f"date_format(day, '{pattern}')" for pattern in _DATE_PATTERNS)
     return (
         facts.selectExpr("explode(array(subject, object)) node")

@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 from factmill.models.resolution.blocks import components
 from factmill.models.resolution.name import ID_LENGTH
 
-from ..runtime.batches import Cache
+from ..runtime.batches import Cache, from_arrow, to_arrow
 
 LINKS = "src string, dst string"
 #: Up to this many links are joined on the driver, where GraphFrames' first round would take longer than all of it.
@@ -20,7 +20,7 @@ def moved_nodes(links: DataFrame, cached: Cache, driver_links: int = DRIVER_LINK
     A component's id is the one that its sink begins with, or in a cycle its least vertex.
     """
     links = cached(links)
-    few = links.limit(driver_links + 1).toArrow()
+    few = to_arrow(links.limit(driver_links + 1))
     if len(few) > driver_links:
         return _distributed(links, cached)
     if not len(few):
@@ -29,7 +29,7 @@ def moved_nodes(links: DataFrame, cached: Cache, driver_links: int = DRIVER_LINK
     labels = components(zip(sources, targets, strict=True))
     sinks = {labels[sink]: sink for sink in sorted(set(targets) - set(sources), reverse=True)}
     ids = [sinks.get(labels[node], labels[node])[:ID_LENGTH] for node in sources]
-    return F.broadcast(links.sparkSession.createDataFrame(pa.table({"node": sources, "id": ids})))
+    return F.broadcast(from_arrow(links.sparkSession, pa.table({"node": sources, "id": ids})))
 
 
 def _distributed(links: DataFrame, cached: Cache) -> DataFrame:

@@ -3,18 +3,24 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from typing import Any
+from typing import Any, cast
 
+import pyarrow as pa
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
+from pyspark.sql.types import StructType, _parse_datatype_string
 
 from factmill.udfs.names import uncollected
 
 Cache = Callable[[DataFrame], DataFrame]
-_struct: Callable[[str], Any] = cache(StructType.fromDDL)
+
+
+@cache
+def struct_type(schema: str) -> StructType:
+    """Return `StructType.fromDDL(schema)`, which Spark 3.5 has only under a private name."""
+    return cast(StructType, _parse_datatype_string(schema))
 
 
 @contextmanager
@@ -31,7 +37,20 @@ def caching() -> Iterator[Cache]:
 
 def map_batches(frame: DataFrame, function: Callable[..., Any], schema: str) -> DataFrame:
     """Return `function(arrow_schema, batches)` of each partition."""
-    return frame.mapInArrow(partial(uncollected, function, to_arrow_schema(_struct(schema))), _struct(schema))
+    return frame.mapInArrow(partial(uncollected, function, to_arrow_schema(struct_type(schema))), struct_type(schema))
+
+
+def to_arrow(frame: DataFrame) -> pa.Table:
+    """Return `frame.toArrow()`, which Spark 3.5 has only under a private name."""
+    if hasattr(DataFrame, "toArrow"):
+        return frame.toArrow()
+    batches = frame._collect_as_arrow()  # type: ignore[operator]
+    return pa.Table.from_batches(batches) if batches else to_arrow_schema(frame.schema).empty_table()
+
+
+def from_arrow(spark: SparkSession, table: pa.Table) -> DataFrame:
+    """Return a table of flat columns as a DataFrame."""
+    return spark.createDataFrame(table if hasattr(DataFrame, "toArrow") else table.to_pandas())
 
 
 def together(frame: DataFrame, *keys: str, partitions: int | None = None) -> DataFrame:

@@ -10,6 +10,7 @@ from factmill.conf.disk import draft_name
 
 from .systems import Spark, explained, hadoop_path, system_of
 from .urls import SCHEME, check_no_password, local_path, needs_spark, shown, without_secrets
+from .versions import check_session
 
 __all__ = [
     "Spark",
@@ -27,6 +28,8 @@ def qualify(spark: Spark, path: str | Path) -> str:
     """Return the one absolute URL of `path`, however it was typed. Without a scheme it is on Spark's default system."""
     text = str(path)
     check_no_password(text)
+    if spark is not None:
+        check_session(spark)  # Each command begins by naming its knowledge base.
     if spark is not None and not SCHEME.match(text):
         default = spark._jsc.hadoopConfiguration().get("fs.defaultFS")
         if not default.startswith("file:"):

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
@@ -11,11 +12,22 @@ from py4j.protocol import Py4JJavaError
 from factmill.conf.disk import cache_folder, caching
 from factmill.conf.errors import UnreachableError
 
+from ..runtime.versions import SPARK, supported
 
-def load_jars(jvm: Any, jars: list[dict[str, str]]) -> list[str]:
+
+def lacking_jars(version: str, scala: str, has_file: Callable[[str], object]) -> list[str]:
+    """Return the Maven coordinates of the jars to add to this Spark. A platform's own libraries are left alone."""
+    libraries = SPARK["jars"][supported(version)]
+    lacking = (library for library, probe in SPARK["probes"].items() if not has_file(probe))
+    return [id.format(scala=scala) for library in lacking for id in libraries[library]]
+
+
+def load_jars(jvm: Any) -> list[str]:
     """Put the jars that Spark lacks on the driver's class path, and return their URLs for the executors."""
     loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
-    urls = [fetch_jar(jvm, jar["id"]).as_uri() for jar in jars if not loader.getResource(jar["probe"])]
+    version = scala_object(jvm, "org.apache.spark.package").SPARK_VERSION()
+    scala = scala_object(jvm, "scala.util.Properties").versionNumberString().rpartition(".")[0]
+    urls = [fetch_jar(jvm, id).as_uri() for id in lacking_jars(version, scala, loader.getResource)]
     for url in urls:
         loader.addURL(jvm.java.net.URL(url))
     return urls

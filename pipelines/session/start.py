@@ -7,7 +7,6 @@ import os
 import shutil
 import signal
 import sys
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -16,19 +15,18 @@ from subprocess import DEVNULL
 from threading import Thread, current_thread, main_thread
 from typing import Any
 
+import pyspark
 from pyspark import SparkConf, SparkContext, SparkFiles
 from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
-from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 from factmill.conf.errors import UsageError
 
 from ..runtime.cluster import is_cluster, is_local
+from ..runtime.versions import CONF, NO_CONNECT, SPARK, supported
 from .jars import load_jars, scala_object
 
-_CONF = Path(__file__).parents[2] / "conf"
-_SPARK = tomllib.loads((_CONF / "spark.toml").read_text("utf-8"))
 _SMALL_JVM = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:+UseParallelGC")
 _EXTENSIONS = "spark.sql.extensions"
 _GPU = "spark.task.resource.gpu.amount"
@@ -42,19 +40,21 @@ def start_spark(name: str = "factmill", conf: Mapping[str, str] | None = None, s
     """
     if active := SparkSession.getActiveSession():
         return active
+    if "SPARK_REMOTE" in os.environ:
+        raise UsageError(f"SPARK_REMOTE is set. {NO_CONNECT}")
     jvm = _start_jvm(small)
     settings = SparkConf().setAll(list((conf or {}).items())).setIfMissing("spark.master", "local[*]")
     master = settings.get("spark.master", "")
     if is_local(master) and settings.contains(_GPU):
         raise UsageError(f"{_GPU} is set, but the master {master} gives out no GPUs. Submit to a cluster.")
-    defaults = dict(_SPARK["everywhere"])
+    defaults = dict(SPARK["everywhere"])
     if master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-        defaults |= _SPARK["local"] | {"spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1))}
+        defaults |= SPARK["local"] | {"spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1))}
     for key, value in defaults.items():
         settings.setIfMissing(key, value)
     settings.set("spark.ui.showConsoleProgress", "false")  # Spark's launcher turns it on for plain `python`.
-    for key, needed in {_EXTENSIONS: [defaults[_EXTENSIONS]], "spark.jars": load_jars(jvm, _SPARK["jars"])}.items():
+    for key, needed in {_EXTENSIONS: [defaults[_EXTENSIONS]], "spark.jars": load_jars(jvm)}.items():
         settings.set(key, ",".join(dict.fromkeys(filter(None, [*settings.get(key, "").split(","), *needed]))))
     on_interrupt = signal.getsignal(signal.SIGINT)
     spark = SparkSession.builder.appName(name).config(conf=settings).getOrCreate()
@@ -74,7 +74,7 @@ def warm_up(spark: SparkSession) -> None:
         table = Path(SparkFiles.getRootDirectory(), "warm-up")
         with suppress(Exception):  # The job may end first.
             spark.range(1, numPartitions=1).write.format("delta").save(f"file:{table}")
-            spark.read.format("delta").load(f"file:{table}").cache().toArrow()
+            spark.read.format("delta").load(f"file:{table}").cache().collect()
 
     if not is_cluster(spark) and spark.sparkContext.defaultParallelism > 1:
         Thread(target=rehearse, daemon=True).start()
@@ -88,10 +88,13 @@ def check_java() -> None:
 
 
 def _start_jvm(small: bool) -> Any:
-    log = (_CONF / "log4j2.properties").as_uri()
+    log = (CONF / "log4j2.properties").as_uri()
     quiet = not os.environ.get("FACTMILL_LOG")
-    for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
-        PySparkLogger.getLogger(name).disabled = quiet
+    if supported(pyspark.__version__) != "3.5":
+        from pyspark.logger import PySparkLogger
+
+        for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+            PySparkLogger.getLogger(name).disabled = quiet
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     if not submitted and SparkContext._gateway is None:
         _launch([f"-Dlog4j2.configurationFile={log}", *(_SMALL_JVM if small else ())], quiet)
