@@ -6,8 +6,9 @@ from functools import cache, partial
 from typing import Any, cast
 
 import pyarrow as pa
+from py4j.java_gateway import JavaObject
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType, _parse_datatype_string
@@ -51,6 +52,15 @@ def to_arrow(frame: DataFrame) -> pa.Table:
 def from_arrow(spark: SparkSession, table: pa.Table) -> DataFrame:
     """Return a table of flat columns as a DataFrame."""
     return spark.createDataFrame(table if hasattr(DataFrame, "toArrow") else table.to_pandas())
+
+
+def observed(seen: Observation) -> dict[str, Any]:
+    """Return `seen.get`, in which Spark before 4.1 leaves each array as a Scala object."""
+
+    def plain(value: Any) -> Any:
+        return [plain(value.apply(at)) for at in range(value.length())] if isinstance(value, JavaObject) else value
+
+    return {name: plain(value) for name, value in seen.get.items()}
 
 
 def together(frame: DataFrame, *keys: str, partitions: int | None = None) -> DataFrame:

@@ -77,7 +77,9 @@ def delivered(frame: "DataFrame", folder: str) -> Iterator["DataFrame"]:
 
     from factmill.udfs.executors import SHARE
 
+    from .batches import observed
+
     seen, numbered = Observation(), frame.withColumn("_part", F.spark_partition_id())
     yield numbered.observe(seen, F.collect_set("_part").alias("parts")).drop("_part")
-    if set(seen.get["parts"]) - {int(part.name.split("-")[1]) for part in local.rglob("part-*")}:
+    if set(observed(seen)["parts"]) - {int(part.name.split("-")[1]) for part in local.rglob("part-*")}:
         raise UsageError(f"An executor wrote {local} to a disk of its own. {SHARE}")
