@@ -8,7 +8,7 @@ from typing import Any, cast
 import pyarrow as pa
 from py4j.java_gateway import JavaObject
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame, Observation, SparkSession
+from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType, _parse_datatype_string
@@ -61,6 +61,17 @@ def observed(seen: Observation) -> dict[str, Any]:
         return [plain(value.apply(at)) for at in range(value.length())] if isinstance(value, JavaObject) else value
 
     return {name: plain(value) for name, value in seen.get.items()}
+
+
+def repartition_by_id(frame: DataFrame, partitions: int, id: str | Column) -> DataFrame:
+    """Return `frame.repartitionById(...)`. Before Spark 4.1, each row is given a key that hashes to its partition."""
+    id = F.col(id) if isinstance(id, str) else id
+    if hasattr(DataFrame, "repartitionById"):
+        return frame.repartitionById(partitions, id)
+    candidates = frame.sparkSession.range(50 * partitions, numPartitions=1)  # So many that none is missed.
+    keys = {row[0]: row[1] for row in candidates.selectExpr(f"pmod(hash(id), {partitions})", "id").collect()}
+    in_order = F.expr(f"array({', '.join(f'{keys[number]}L' for number in range(partitions))})")
+    return frame.repartition(partitions, F.get(in_order, F.pmod(id, F.lit(partitions)).cast("int")))
 
 
 def together(frame: DataFrame, *keys: str, partitions: int | None = None) -> DataFrame:
