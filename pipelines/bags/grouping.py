@@ -108,9 +108,10 @@ def label_passages(passages: DataFrame, facts: DataFrame, settings: BagsSettings
             (F.expr("alone is not false") & (_chance(F.lit("test"), "passage") < settings.test_share)).alias("test"),
             "document",
             "text",
-            F.expr("transform(mentions, m -> struct(array(m.start, m.end) span, m.label entity)) mentions"),
+            F.expr("transform(mentions, m -> struct(array(m.start, m.end) span, m.label entity)) labelled"),
             F.expr(f"coalesce(transform(facts, {named}), array()) known_facts"),
         )
+        .withColumnRenamed("labelled", "mentions")
     )
 
 
