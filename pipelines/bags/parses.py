@@ -28,5 +28,6 @@ def with_parses(instances: DataFrame, parser: ParserFolder, out: str) -> tuple[D
     last = ["text", "head_span", "tail_span"]
     ordered = instances.select(*(name for name in instances.columns if name not in last), *last)
     trees = ordered.join(store.read_parquet(folder, _TREES), "sentence", "inner").select(*ordered.columns, "tree")
-    schema = f"{ordered.schema.toDDL()}, types array<string>, kept array<array<int>>"
+    columns = ", ".join(f"{name} {type}" for name, type in ordered.dtypes)
+    schema = f"{columns}, types array<string>, kept array<array<int>>"
     return map_batches(trees, simplify_sentences, schema), count
