@@ -7,7 +7,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from factmill.models.resolution.values import read_date
+from ..dates import iso_date
 
 _PUBLISHED = ("article:published_time", "og:article:published_time", "og:published_time", "datepublished")
 #: Names that some sites give to the day of the last change instead.
@@ -58,14 +58,9 @@ def front_matter(source: str) -> tuple[str | None, str | None, str | None]:
 
 def first_date(values: Iterable[Any]) -> str | None:
     """Return the first value that is a date, with or without a time of day, as an ISO date."""
-    for value in values:
-        if isinstance(value, str):
-            day = re.sub(r"(?:T|,? +(?:at )?)\d\d?:\d\d.*", "", value.strip()[:80])
-            found = read_date(re.sub(r"^(\d{4})(\d\d)(\d\d)(?:T?\d{4,6}Z?)?$", r"\1-\2-\3", day))
-            # Publishing systems write the first day of their calendar for "unknown".
-            if found and re.match("[12]", found.lexical) and found.lexical != "1970-01-01":
-                return found.lexical
-    return None
+    dates = (iso_date(value) for value in values if isinstance(value, str))
+    # Publishing systems write the first day of their calendar for "unknown".
+    return next((date for date in dates if date and date != "1970-01-01"), None)
 
 
 def _dates(tree: LexborHTMLParser, metas: dict[str, str | None]) -> Iterator[Any]:
