@@ -1,19 +1,17 @@
 """Evidence records that another tool made, checked one by one."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
 
 from factmill.conf.settings import ReadSettings
 from factmill.models.records import STATUSES, Evidence, stored_qualifiers
-from factmill.models.resolution.values import read_date
 
 from . import InputFile
 from .columns import folded
+from .dates import iso_date
 from .formats.tables import batch_records, read_delta, stream_records
 from .qualifiers import read_qualifiers
 from .rows import MB, ReadError, Record, explain
@@ -24,7 +22,6 @@ FIELDS = ("document", *Evidence._fields, "title", "document_date", "url")
 _NOTHING = (None,) * (len(FIELDS) - 1)
 #: The most names of fields that are reported for one file.
 _MOST_NAMES = 200
-_TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d.*")
 
 
 def read_evidence(
@@ -101,15 +98,9 @@ def _about_document(fields: dict[str, Any]) -> tuple[str | None, str | None, str
 def _date(value: Any) -> str | None:
     if (text := _text(value)) is None:
         return None
-    if date := _iso_date(_TIME_OF_DAY.sub("", text)):
+    if date := iso_date(text):
         return date
     raise ValueError(f"the document_date is {value!r:.60}; give a date such as 2016-04-02")
-
-
-@lru_cache(maxsize=4096)
-def _iso_date(text: str) -> str | None:
-    found = read_date(text)
-    return found.lexical if found and found.lexical[0].isdigit() else None
 
 
 def to_evidence(fields: dict[str, Any], qualifier_columns: Sequence[str] = ()) -> tuple:
