@@ -1,5 +1,6 @@
 """Print documents as the model would get them, and what was left out, without Spark."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +29,7 @@ def main(argv: Sequence[str]) -> None:
         if arguments.json:
             print_json(record)
         elif record["outcome"] == "document":
-            print(*map(printable, _lines(record)), sep="\n")
+            sys.stdout.buffer.write("".join(f"{printable(line)}\n" for line in _lines(record)).encode())
     documents = outcomes.pop("document", 0)
     if not (documents or outcomes["skipped"]):
         raise UsageError(f"No document could be read from {', '.join(arguments.inputs)}.")
@@ -39,7 +40,7 @@ def main(argv: Sequence[str]) -> None:
 def _lines(document: dict[str, Any]) -> list[str]:
     about = [*((name, document[name]) for name in ("title", "date", "url")), *document["columns"].items()]
     headers = [f"{name}: {value}" for name, value in about if value not in (None, "")]
-    return [f"== {document['id']}", *headers, "", *document["text"].expandtabs().splitlines(), ""]
+    return [f"== {document['id']}", *headers, "", *re.sub(r"[^\S\r\n]", " ", document["text"]).splitlines(), ""]
 
 
 if __name__ == "__main__":

@@ -63,7 +63,13 @@ def find_text(fields: Fields, given: str) -> Text | None:
     if given:
         value, holders = _follow(fields, given, "text", ())
         return None if value is ABSENT else Text(given, unwrapped(value), holders)
-    return max(_texts((fields,)), key=lambda text: len(as_text(text.value) or ""), default=None)
+    texts = [*_texts((fields,))]
+    if len(texts) < 2:
+        return texts[0] if texts else None
+    depth = len(texts[0].holders)
+    if depth > 1 and sum(is_sure(text.name) and len(text.holders) == depth for text in texts) > 1:
+        raise ReadError("the text could be in several of the record's objects; give its path to --text-column")
+    return max(texts, key=lambda text: len(as_text(text.value) or ""))
 
 
 def _texts(holders: tuple[Fields, ...]) -> Iterator[Text]:

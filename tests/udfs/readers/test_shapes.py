@@ -22,6 +22,8 @@ FRAME = pd.DataFrame(FLAT)
 SHAPES = {
     "reply": {"message": "success", "data": FLAT},
     "feed": {"id": "f", "description": "News", "items": FLAT, "warnings": [{"message": "Slow down."}]},
+    "reply with an id": {"id": "r", "message": "Here is all that matched your query of today.", "data": FLAT},
+    "keyed, with notes": {"count": 2, "meta": {"page": 1}} | {name: {"text": text} for name, text in PAIRS},
     "deep reply": {"message": "ok", "data": {"total": 2, "articles": FLAT}},
     "teasers": [{"id": name, "description": "Read on.", "fields": {"body": text}} for name, text in PAIRS],
     "elasticsearch": {"took": 3, "hits": {"total": {"value": 2}, "hits": HITS}},
@@ -53,8 +55,11 @@ def test_the_shapes_of_dumps(read, name):
 
 def test_a_reply_without_documents_is_no_document(read):
     assert read("a.json", '{"message": "success", "data": []}') == []
-    [row] = read("a.json", '{"message": "Too many requests.", "data": null}')
-    assert (row.outcome, row.id) == ("rejected", None) and "Too many requests" in row.reason
+    for more in '"data": null', '"status": 429':
+        [row] = read("a.json", f'{{"message": "Too many requests.", {more}}}')
+        assert (row.outcome, row.id) == ("rejected", None) and "Too many requests" in row.reason
+    [row] = read("a.json", '{"message": "success", "data": [{"id": 1, "prose": "Ann won."}]}')
+    assert row.outcome == "unreadable" and "no text column" in row.reason
 
 
 @pytest.mark.parametrize("path", ["_source.body", "hits.hits._source.body"])
@@ -64,6 +69,7 @@ def test_a_dotted_path(read, path):
 
 def test_unclear_nested_text_is_asked_about(read):
     record = json.dumps({"id": "a1", "fields": {"prose": ANN}})
+    assert "several" in read("a.jsonl", json.dumps({"id": 1, "q": {"text": ANN}, "a": {"text": BO}}))[0].reason
     assert "fields.prose" in read("a.jsonl", record)[0].reason
     assert pairs(read("a.jsonl", record, text_column="fields.prose")) == PAIRS[:1]
 
@@ -85,6 +91,8 @@ def test_nested_columns_of_tables(read, tmp_path):
         ([["Ann", "won", "."], ["Bo", "lost", "."]], "Ann won .\n\nBo lost ."),
         (f"<p>{ANN}</p><p>Zo&euml; won.</p>", f"{ANN}\n\nZoë won."),
         ("Oll &amp; Kraav&#8217;s firm won.", "Oll & Kraav’s firm won."),
+        (f"Written for <b>Tom</b> Oll\n{ANN} She is a chemist.", f"Written for Tom Oll\n\n{ANN} She is a chemist."),
+        (str([ANN, "Bo's firm won."]), f"{ANN}\n\nBo's firm won."),
         ("Ann -LRB- born 1961 -RRB- won .", "Ann (born 1961) won ."),
         ("Ann was born in Tartu¹ in 1961².", "Ann was born in Tartu in 1961."),
         ("R&D; if a < b > c,  10³ m² [1] stay.", "R&D; if a < b > c,  10³ m² [1] stay."),

@@ -39,7 +39,7 @@ class _Paragraph:
 
     @property
     def size(self) -> float:
-        return self.lines[0].size
+        return max(line.size for line in self.lines[:3])
 
 
 def prose_of(pages: list[list[Line]]) -> Iterator[str]:
@@ -85,8 +85,14 @@ def _follows(above: Line, below: Line, spacing: float) -> bool:
     """Return whether two lines stand as those of one block do."""
     is_near = 0.5 < (above.y - below.y) / above.size < 1.22 * spacing
     overlap = below.left < above.right and above.left < below.right + 3 * below.size
-    is_mid_sentence = below.text[0].islower() and abs(above.size - below.size) < 0.2 * above.size
-    return is_near and overlap and (_same_size(above.size, below.size) or is_mid_sentence)
+    return is_near and overlap and (_same_size(above.size, below.size) or _only_changes_type(above, below))
+
+
+def _only_changes_type(above: Line, below: Line) -> bool:
+    """Return whether a sentence goes on in a line that is mostly of slightly other type, as code and capitals are."""
+    if abs(above.size - below.size) > 0.17 * above.size or below.is_note or _NOTE.match(below.text):
+        return False
+    return below.text[0].islower() or not (is_closed(above.text) or _is_title(above.text))
 
 
 def _without_margins(pages: list[list[Line]], spacing: float) -> list[list[Line]]:
@@ -100,12 +106,15 @@ def _without_margins(pages: list[list[Line]], spacing: float) -> list[list[Line]
     repeats = Counter(form for lines in edges for form in {(shape(line), round(line.y / 5)) for line in lines})
 
     def is_margin(line: Line, others: list[Line]) -> bool:
+        number, count = _PAGE_NUMBER.fullmatch(line.text), repeats[shape(line), round(line.y / 5)]
+        is_numbered_head = line.cells > 1 and _NUMBERED_HEAD.fullmatch(line.text)
+        if not (number or is_numbered_head or count > 1):
+            return False
         in_block = any(_follows(other, line, spacing) or _follows(line, other, spacing) for other in others)
-        if number := _PAGE_NUMBER.fullmatch(line.text):
-            return not in_block or number["number"] == str(line.page) or not line.text.isalnum()
-        if not in_block and line.cells > 1 and _NUMBERED_HEAD.fullmatch(line.text):
+        if number:
+            return not in_block or number["number"] == str(line.page) or bool(re.search(r"\s", line.text))
+        if is_numbered_head and not in_block:
             return True
-        count = repeats[shape(line), round(line.y / 5)]
         if in_block:
             return count > max(1, len(pages) / 3) and not is_closed(line.text) and not _BROKEN_OFF.search(line.text)
         return count > (max(1, len(pages) / 3) if is_closed(line.text) else 1) and len(line.text) < 150
@@ -193,7 +202,7 @@ def _continuation(paragraph: _Paragraph, found: list[_Paragraph], after: int) ->
     for at, other in enumerate(found[after + 1 : after + _FARTHEST], after + 1):
         if other.lines[0].page > last.page + 2 or len(candidates) == 3:
             break
-        if other.kind == "body" and _same_size(other.size, last.size) and not _is_label(other):
+        if other.kind == "body" and _same_size(other.size, paragraph.size) and not _is_label(other):
             candidates.append(at)
     # Only a sentence's second part begins in lower case. What stands before that part is a caption with no label.
     for at in candidates:

@@ -27,8 +27,7 @@ _WORD_END = re.compile(r"(?:[^\W_]|[*∗†‡§¶])(?![^\W_])")
 _ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[-1] for accent in "´˜¯˘˙¨˚˝¸˛"}
 _ACCENTS |= {"`": "\u0300", "^": "\u0302", "ˆ": "\u0302", "~": "\u0303", "ˇ": "\u030c"}
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-_SPELLED = {ord(_GONE): "", ord(_HYPHEN): "-", **_LIGATURES}
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
 #: A gap of this many type sizes is no space between words, but lies between columns or cells.
 _GUTTER = 1.3
 
@@ -83,14 +82,24 @@ class _Characters:
     def pieces(self, page: int) -> Iterator[Line]:
         """Yield each stretch of text that has one baseline and no wide gap, but for stamps at an angle."""
         for line in _LINE.finditer(self._text):
-            for start, end in pairwise([line.start(), *self._cuts(*line.span()), line.end()]):
-                text = self._text[start:end]
-                first, last = end - len(text.lstrip()), start + len(text.rstrip()) - 1
-                middle = _WORD_END.search(self._text, (first + last) // 2, end)
-                direction, size = self._style(middle.start() if middle else last)
-                if first <= last and direction == self._direction:
-                    left, y = self._origin(first)
-                    yield Line(_spelled(text), left, self._extent(last)[1], y, size, page)
+            start, end = line.span()
+            # A line that is drawn in one go has one baseline, and has no wide gap unless it is long for its letters.
+            whole = pdfium.FPDFText_CountRects(self._raw, start, end - start) == 1 and self._piece(start, end, page)
+            if whole and whole.right - whole.left < 0.48 * whole.size * len(whole.text):
+                yield whole
+            else:
+                spans = pairwise([start, *self._cuts(start, end), end])
+                yield from filter(None, (self._piece(*span, page) for span in spans))
+
+    def _piece(self, start: int, end: int, page: int) -> Line | None:
+        text = self._text[start:end]
+        first, last = end - len(text.lstrip()), start + len(text.rstrip()) - 1
+        middle = _WORD_END.search(self._text, (first + last) // 2, end)
+        direction, size = self._style(middle.start() if middle else last)
+        if first > last or direction != self._direction:
+            return None
+        left, y = self._origin(first)
+        return Line(_spelled(text), left, self._extent(last)[1], y, size, page)
 
     def _cuts(self, start: int, end: int) -> Iterator[int]:
         """Yield where the baseline changes or a wide gap ends."""
@@ -171,7 +180,8 @@ class _Characters:
 
 
 def _spelled(text: str) -> str:
-    return text if text.isascii() and _GONE not in text else text.translate(_SPELLED)
+    text = text.replace(_GONE, "").replace(_HYPHEN, "-")
+    return text if text.isascii() else _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 def _is_invisible(drawn: Any) -> bool:

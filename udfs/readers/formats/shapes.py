@@ -1,5 +1,6 @@
 """The records inside a JSON value: an API's reply, objects keyed by id, or a table stored by column."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -26,11 +27,15 @@ def inner_records(records: Iterable[Record], given: str, depth: int = 0) -> Iter
     """Replace each record that only holds documents by those. `given` is the user's name for the text."""
     for record in records:
         fields = record.fields
+        if "message" in fields and _is_reply(fields, given):
+            if not any(isinstance(fields[name], list | dict) for name in _RESULTS & fields.keys()):
+                yield Record(record.position, {}, f"a reply with no documents, which says {fields['message']!r:.80}")
+                continue
+            fields = {name: value for name, value in fields.items() if name not in ("message", "id")}
+            record = record._replace(fields=fields)
         is_flat = not any(isinstance(value, dict | list) for value in fields.values())
-        if depth == DEPTH or (is_flat and _own_text(fields, given) and not _is_failed_reply(fields)):
+        if depth == DEPTH or (is_flat and _own_text(fields, given)):
             yield record
-        elif _is_failed_reply(fields):
-            yield Record(record.position, {}, f"a reply with no documents, which says {fields['message']!r:.80}")
         elif (inner := _inner(fields, given)) is None:
             yield record
         else:
@@ -88,11 +93,18 @@ def _are_paragraphs(fields: Fields, name: str, items: list[Any]) -> bool:
     return is_named and (folded(name) in _PARTS or not (are_named or folded(name) in _RESULTS))
 
 
-def _is_failed_reply(fields: Fields) -> bool:
-    if "message" not in fields or _has(fields, "id") or any(map(is_sure, fields)):
+def _is_reply(fields: Fields, given: str) -> bool:
+    """Return whether a record's `message` is an API's word on a request, and no document."""
+    own = _own_text({name: value for name, value in fields.items() if not isinstance(value, dict | list)}, given)
+    if not own or own.name != "message":
         return False
-    results = [value for name, value in fields.items() if name in _RESULTS]
-    return bool(results) and all(value is None for value in results)
+    results = [fields[name] for name in _RESULTS & fields.keys()]
+    if any(isinstance(value, list) and value and _own_text(value[0], given) for value in results):
+        return True
+    status = str(fields.get("status", fields.get("code")))
+    has_failed = fields.get("success") is False or bool(re.fullmatch(r"[45]\d\d|error|fail(ed|ure)?", status))
+    is_brief = len(str(own.value).split()) < 4
+    return not _has(fields, "id") and (has_failed or (bool(results) and (is_brief or not any(results))))
 
 
 def _is_bulk_action(fields: Fields) -> bool:
@@ -103,7 +115,7 @@ def _is_bulk_action(fields: Fields) -> bool:
 
 def _outweighs(name: str, held: _Collection, fields: Fields, text: str, given: str) -> bool:
     """Return whether a record's own `text` is a note about the documents that it holds."""
-    if name in _RESULTS and not _has(fields, "id"):
+    if name in _RESULTS and not _has(fields, "id") and (held or len(text) < 80):
         return True
     texts = (_own_text(item, given) for item in islice(_items(held, given), 100))
     return sum(len(as_text(found.value) or "") for found in texts if found) > len(text)
@@ -115,13 +127,18 @@ def _collections(fields: Fields, given: str, depth: int) -> Iterator[tuple[str, 
         if not isinstance(value, list | dict) or (name := folded(key)) in _FAULTS:
             continue
         if isinstance(value, list):
-            if any(_holds_text(item, given, depth) for item in value[:5]) or (not value and name in _RESULTS):
+            if any(_holds_text(item, given, depth) for item in value[:5]) or (name in _RESULTS and _are_results(value)):
                 yield name, value
         elif _is_keyed(value, given) and (name in _RESULTS or not _has(fields, "id")):
             yield name, value
         elif depth < DEPTH and not any(is_sure(inner) and isinstance(value[inner], str) for inner in value):
             for inner, held in _collections(value, given, depth + 1):
                 yield name if name in _EXTRAS else inner, held
+
+
+def _are_results(items: list[Any]) -> bool:
+    """Return whether a list is empty, or of bare texts."""
+    return all(isinstance(item, str) and item.count(" ") > 2 for item in items[:5])
 
 
 def _holds_text(item: Any, given: str, depth: int) -> bool:
@@ -136,19 +153,27 @@ def _is_keyed(fields: Fields, given: str) -> bool:
     are_numbered = bool(first) and all(any(map(str.isdigit, key)) for key in first)
     if all(isinstance(value, str) for value in fields.values()):
         return are_numbered and not given and all(" " in value for value in first.values())
-    if not all(isinstance(value, dict) for value in fields.values()):
+    if _has(fields, "id") or _has(fields, "title") or _own_text(dict.fromkeys(fields), given):
         return False
-    texts = [found for value in first.values() if (found := _own_text(value, given))]
-    return bool(texts) if are_numbered else len(texts) > 1 and len({found.name for found in texts}) == 1
+    objects = islice((value for value in fields.values() if isinstance(value, dict)), 5)
+    names = [found.name for value in objects if (found := _own_text(value, given))]
+    if are_numbered or len(names) < 2:
+        return are_numbered and bool(names)
+    return len(set(names)) == 1 or all(map(is_sure, names))
 
 
-def _items(held: _Collection, given: str) -> Iterable[Any]:
+def _items(held: _Collection, given: str) -> Iterator[Any]:
+    """Yield a collection's documents. Those in an object have their keys for ids."""
     if isinstance(held, list):
-        return held
+        yield from ({"text": item} if isinstance(item, str) and not given else item for item in held)
+        return
     # Keys that count from 0 are a table's row numbers, which other files have too and which shift.
     are_ids = any(key != str(at) for at, key in enumerate(held))
-    items = ((key, {"text": item} if isinstance(item, str) else item) for key, item in held.items())
-    return ({"id": key} | item if are_ids and not _has(item, "id") else item for key, item in items)
+    for key, value in held.items():
+        is_numbered = any(map(str.isdigit, key))
+        item = {"text": value} if isinstance(value, str) and is_numbered else value
+        if isinstance(item, dict) and (is_numbered or _own_text(item, given)):
+            yield {"id": key} | item if are_ids and not _has(item, "id") else item
 
 
 def _by_column(fields: Fields, given: str) -> Iterable[Any] | None:
