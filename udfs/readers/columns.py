@@ -98,6 +98,12 @@ def find_column(names: tuple[str, ...], role: str, given: str = "") -> str | Non
 
 
 @lru_cache(maxsize=1024)
+def other_column(names: tuple[str, ...], role: str, text: str) -> str | None:
+    """Return the column with the most usual name for the id or the title, unless that is the `text` column."""
+    return find_column(tuple(name for name in names if folded(name) != folded(text)), role)
+
+
+@lru_cache(maxsize=1024)
 def metadata_columns(names: tuple[str, ...], role: str) -> list[str]:
     """Return the columns with a usual name for the "date" or the "url", best first."""
     return [name for usual in _METADATA[role].split() for name in names if folded(name) == usual]

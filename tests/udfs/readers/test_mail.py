@@ -38,6 +38,11 @@ def test_quoted_replies_are_left_out(read, body):
     assert [row.text for row in read("a.eml", message.as_bytes())] == [OWN]
 
 
+def test_a_quotation_in_the_writers_own_story_stays(read):
+    body = f"{OWN}\n\nOn 4 May 1961 her father wrote:\n{OLD}"
+    assert read("a.eml", mail(body).as_bytes())[0].text == body
+
+
 def test_what_is_forwarded_stays(read):
     body = f"{OWN}\n\n---------- Forwarded message ---------\nFrom: Tom\nDate: Thursday\nSubject: Tom\n\n{OLD}"
     assert read("a.eml", mail(body, "Fwd: Tom").as_bytes())[0].text == f"{OWN}\n\n{OLD}"

@@ -102,6 +102,10 @@ def test_what_a_field_shows(read, field, text):
     assert pairs(read("a.jsonl", json.dumps({"id": "a", "content": field}))) == [("a", text)]
 
 
+def test_the_text_is_not_also_the_title(read):
+    assert read("a.csv", f"Headline,n\n{ANN},1\n", text_column="headline")[0].title == ""
+
+
 def test_cleaning_a_field_does_not_change_its_id(read):
     assert read("a.csv", "title,text\nA &amp; B,<p>Ann won.</p>\n")[0][1:4] == (
         "20a200ca35bc87a59f785bef",
@@ -140,7 +144,13 @@ def test_an_unclear_date_is_listed_once_and_can_be_settled(read):
 
 
 def test_metadata_by_name_and_kept_columns(read):
-    record = {"text": ANN, "meta": {"published_at": "2020-04-03", "url": "http://a.example"}, "seen": "2021", "n": 1}
+    record = {
+        "text": ANN,
+        "published": "yes",
+        "meta": {"published_at": "2020-04-03", "url": "http://a.example"},
+        "seen": "2021",
+        "n": 1,
+    }
     [usual] = read("a.jsonl", json.dumps(record))
     assert (usual.date, usual.url, usual.columns) == ("2020-04-03", "http://a.example", None)
     named, note = read("a.jsonl", json.dumps(record), date_column="seen", keep_columns="n, meta.url, typo")

@@ -28,7 +28,8 @@ _EARLIER = re.compile(
 )
 _FORWARDED = r"-{2,} ?(?:Forwarded (?:message|by)|Original Message).*|Begin forwarded message:|_{10,}"
 _ATTRIBUTION = re.compile(
-    r"^(?:On .{0,200}\d.{0,200}(?:\n.{0,200})?\bwrote:|.{0,200}\b(?:wrote|writes|schrieb|a écrit)\b.{0,80}:(?=\s*\n>))"
+    r"^(?:On (?=.*(?:@|\d:\d\d)).{0,200}(?:\n.{0,200})?\bwrote:"
+    r"|.{0,200}\b(?:wrote|writes|schrieb|a écrit)\b.{0,80}:(?=\s*\n>))"
     r"[ \t]*$",
     re.MULTILINE,
 )

@@ -1,6 +1,7 @@
 """Documents from records: a table's rows with their text, id, title, date and URL."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -8,7 +9,7 @@ from typing import Any
 
 from factmill.conf.settings import ReadSettings
 
-from ..columns import ABOUT, find_column, folded, kept_names, metadata_columns, missing, needed_columns, text_names
+from ..columns import ABOUT, folded, kept_names, metadata_columns, missing, needed_columns, other_column, text_names
 from ..dates import iso_date
 from ..fields import ABSENT, Fields, Text, as_label, as_text, find_text, unwrapped, value_at
 from ..marks import may_have_markup
@@ -159,9 +160,10 @@ class _Reader:
         return filter(None, (as_label(value) for value in values if not isinstance(value, bool)))
 
     def _date(self, around: list[Fields], position: str) -> str | None:
-        written = next(self._metadata(around, "date", self._settings.date_column), None)
+        values = self._metadata(around, "date", self._settings.date_column)
+        written = next((value for value in values if re.search(r"\d\d", value)), None)  # `published` may be yes or 1.
         date = written and iso_date(written, self._settings.date_order)
-        if written and not date and any(map(str.isdigit, written)):
+        if written and not date:
             self._first_undated = self._first_undated if self._undated else (position, written)
             self._undated += 1
         return date
@@ -177,7 +179,7 @@ def _label(text: Text, holders: tuple[Fields, ...], role: str, given: str) -> st
         if given:
             if (value := value_at(fields, given, role)) is not ABSENT:
                 return as_label(value)
-        elif (name := find_column(tuple(fields), role)) and name != text.name:
+        elif name := other_column(tuple(fields), role, text.name):
             return as_label(fields[name])
     if given:
         raise missing(_paths(text.holders[0]), role, given)

@@ -34,9 +34,8 @@ def inner_records(records: Iterable[Record], given: str, depth: int = 0) -> Iter
             fields = {name: value for name, value in fields.items() if name not in ("message", "id")}
             record = record._replace(fields=fields)
         is_flat = not any(isinstance(value, dict | list) for value in fields.values())
-        if depth == DEPTH or (is_flat and _own_text(fields, given)):
-            yield record
-        elif (inner := _inner(fields, given)) is None:
+        is_plain = depth == DEPTH or (is_flat and _own_text(fields, given))
+        if is_plain or (inner := _inner(fields, given)) is None:
             yield record
         else:
             items = (json_record(f"{record.position}, item {at}", item) for at, item in enumerate(inner, 1))
