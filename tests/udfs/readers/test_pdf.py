@@ -48,9 +48,13 @@ INTERRUPTIONS = {
     "footnote": (block(f"1 {NOTE}", y=60, size=8), "", [NOTE]),
     "footnote in the body's size": (block(f"1 {NOTE}", y=60), "", [NOTE]),
     "footnote with a raised mark": (block(f"{up(1)}{NOTE}", y=60), "", [NOTE]),
+    "numbered footnote": (block(f"1. {NOTE}", y=60), "", [NOTE]),
     "caption": ("", block(f"Figure 2: {NOTE}", y=740), [NOTE]),
     "small caption": (block(NOTE, y=400, size=8), "", [NOTE]),
     "page numbers": (block("- 17 -", x=300, y=40), block("Page 18 of 40", y=770), []),
+    "page number under the text": (block("12", y=675), "", []),
+    "caption under the text": (block(f"Figure 2. {NOTE}", y=675, size=9), "", [NOTE]),
+    "footer": (block("Zoe Marsh: a life in paint", y=40), "", ["Zoe Marsh: a life in paint"]),
     "running head": ("", block("Annual Report 2020", y=770), []),
     "stamp": ("BT /F 30 Tf 0.7 0.7 -0.7 0.7 200 300 Tm (This copy is not for sale) Tj ET", "", []),
     "table": ("", "".join(block(cell, x=x, y=y) for y in (760, 748) for x, cell in ((50, "Oslo"), (200, "12"))), []),
@@ -79,6 +83,16 @@ RIGHT = ["Oll in the small town of", "Narva, where it still makes", "paint for s
 def test_narrow_columns_in_either_stored_order(kept):
     rows = (block(text, x=x, y=700 - 12 * at) for at in range(3) for x, text in ((50, LEFT[at]), (200, RIGHT[at])))
     assert kept(block(*LEFT) + block(*RIGHT, x=200)) == kept("".join(rows)) == [" ".join(LEFT + RIGHT)]
+
+
+def test_a_page_may_end_at_an_abbreviation(kept):
+    lines = [FULL[0], "ferries that crossed the gulf in summer. For many years she worked at the great U.S."]
+    assert kept(block(*lines), block("firm Acme.")) == [" ".join([*lines, "firm Acme."])]
+
+
+def test_a_short_line_in_a_narrow_column(kept):
+    lines = ["The chemist founded", "Norvane Materials", "with Tom", "Oll in 1994."]
+    assert kept(block(*lines)) == [" ".join(lines)]
 
 
 def test_a_page_that_lies_on_its_side_and_type_that_is_scaled(kept):

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from ..cleaning.prose import is_closed, is_notice
 from .pdf_hyphens import Hyphens
 from .pdf_lines import Line
 
-_PAGE_NUMBER = re.compile(r"(?:page )?[-–—\[| ]*(?P<number>\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–—\]| ]*", re.I)
+_PAGE_NUMBER = re.compile(r"(?:page )?[-–—\[| ]*(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–—\]| ]*", re.I)
 _NUMBERED_HEAD = re.compile(r"\d{1,4} .{0,80}|.{0,80} \d{1,4}")
 _CAPTION = re.compile(
     r"(?i:fig(?:ure|\.)?|table|chart|exhibit|plate|photo|map|box|listing|illustration) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*"
@@ -72,7 +72,7 @@ def prose_of(pages: list[list[Line]]) -> Iterator[str]:
 
 def _usual_spacing(pages: list[list[Line]]) -> float:
     """Return the distance between the lines of a paragraph, in type sizes."""
-    pairs = (pair for lines in pages for pair in pairwise(lines) if not is_closed(pair[0].text))
+    pairs = (pair for lines in pages for pair in pairwise(lines) if pair[1].text[0].islower())
     steps = Counter(round((one.y - two.y) / one.size, 1) for one, two in pairs if _same_size(one.size, two.size))
     return max((step for step in sorted(steps) if 0.9 < step < 2.9), key=steps.__getitem__, default=1.2)
 
@@ -90,7 +90,8 @@ def _follows(above: Line, below: Line, spacing: float) -> bool:
 
 def _only_changes_type(above: Line, below: Line) -> bool:
     """Return whether a sentence goes on in a line that is mostly of slightly other type, as code and capitals are."""
-    if abs(above.size - below.size) > 0.17 * above.size or below.is_note or _NOTE.match(below.text):
+    is_aside = below.is_note or _NOTE.match(below.text) or _CAPTION.match(below.text) or _CAPTION.match(above.text)
+    if is_aside or abs(above.size - below.size) > 0.17 * above.size:
         return False
     return below.text[0].islower() or not (is_closed(above.text) or _is_title(above.text))
 
@@ -112,7 +113,7 @@ def _without_margins(pages: list[list[Line]], spacing: float) -> list[list[Line]
             return False
         in_block = any(_follows(other, line, spacing) or _follows(line, other, spacing) for other in others)
         if number:
-            return not in_block or number["number"] == str(line.page) or bool(re.search(r"\s", line.text))
+            return not (in_block and re.fullmatch(r"\d{4}|[ivx]+", line.text, re.I))  # Such as a year.
         if is_numbered_head and not in_block:
             return True
         if in_block:
@@ -132,9 +133,8 @@ def _page_paragraphs(lines: list[Line], spacing: float) -> Iterator[_Paragraph]:
         if not blocks or not _follows(blocks[-1][-1], line, spacing):
             blocks.append([])
         blocks[-1].append(line)
-    for block in blocks:
-        is_low = block is not blocks[0] and (block is blocks[-1] or block[0].size < blocks[0][0].size)
-        are_notes = is_low and bool(_NOTE.match(block[0].text)) and not _ITEM.match(block[0].text)
+    for at, block in enumerate(blocks):
+        are_notes = at > 0 and _are_notes(block[0], blocks[at - 1][-1], block is blocks[-1])
         # A block of a line or two does not show how wide its column is.
         column = [line for line in lines if abs(line.left - block[0].left) < 2 * line.size] if len(block) < 2 else block
         for paragraph in _split(block, max(line.right for line in column), are_notes):
@@ -146,10 +146,16 @@ def _page_paragraphs(lines: list[Line], spacing: float) -> Iterator[_Paragraph]:
             yield paragraph
 
 
+def _are_notes(first: Line, above: Line, is_last: bool) -> bool:
+    """Return whether a block that begins with this line holds footnotes. "1." may also begin a list."""
+    is_apart = first.size < 0.94 * above.size or (is_last and above.y - first.y > 3 * first.size)
+    return bool(_NOTE.match(first.text)) and (is_apart or (is_last and not _ITEM.match(first.text)))
+
+
 def _split(block: list[Line], margin: float, are_notes: bool) -> Iterator[_Paragraph]:
     held = [block[0]]
     for line, following in pairwise(block):
-        if _ends_paragraph(line, following, margin) or (are_notes and _NOTE.match(following.text)):
+        if _ends_paragraph(line, following, margin, len(held) == 1) or (are_notes and _NOTE.match(following.text)):
             yield _Paragraph(held, is_full=False)
             held = []
         held.append(following)
@@ -160,7 +166,7 @@ def _filled(line: Line, margin: float) -> float:
     return (line.right - line.left) / max(margin - line.left, 1)
 
 
-def _ends_paragraph(line: Line, following: Line, margin: float) -> bool:
+def _ends_paragraph(line: Line, following: Line, margin: float, is_first: bool) -> bool:
     if following.is_note or _BULLET.match(following.text):
         return True
     closed = is_closed(line.text)
@@ -177,7 +183,8 @@ def _ends_paragraph(line: Line, following: Line, margin: float) -> bool:
     if closed:
         is_indented = following.left - line.left > 0.7 * line.size
         return has_room or is_indented or _is_row(following)
-    return has_room and _filled(line, margin) < 0.7
+    is_narrow = margin - line.left < 16 * line.size  # There, a short line says little unless it may be a heading.
+    return has_room and _filled(line, margin) < 0.7 and (is_first or not is_narrow)
 
 
 def _is_row(line: Line) -> bool:
@@ -196,28 +203,34 @@ def _continuation(paragraph: _Paragraph, found: list[_Paragraph], after: int) ->
     """Return the number of the paragraph in which this one's last sentence goes on, or 0."""
     last = paragraph.lines[-1]
     is_broken = bool(_BROKEN_OFF.search(last.text[-8:]))
-    if is_closed(last.text) and not is_broken and not (paragraph.is_full and last.text[-1] in ";:)]”"):
-        return 0
-    candidates: list[int] = []
-    for at, other in enumerate(found[after + 1 : after + _FARTHEST], after + 1):
-        if other.lines[0].page > last.page + 2 or len(candidates) == 3:
-            break
-        if other.kind == "body" and _same_size(other.size, paragraph.size) and not _is_label(other):
-            candidates.append(at)
+    is_open = is_broken or not is_closed(last.text)
+    candidates = [*islice(_like(paragraph, found, after), 3 if is_open else int(paragraph.is_full))]
     # Only a sentence's second part begins in lower case. What stands before that part is a caption with no label.
     for at in candidates:
-        other = found[at]
-        if other.lines[0].text[0].islower() and not _ITEM.match(other.lines[0].text):
-            return at if paragraph.is_full or is_broken else 0
-        if len(other.lines) > 3 or not is_closed(other.lines[-1].text):
+        first, end = found[at].lines[0], found[at].lines[-1]
+        if first.text[0].islower() and not _ITEM.match(first.text):
+            is_overleaf = len(paragraph.lines) > 1 and first.page > last.page
+            return at if is_broken or is_overleaf or (is_open and paragraph.is_full) or first.y > last.y else 0
+        if len(found[at].lines) > 3 or not is_closed(end.text):
             break
-    if not candidates or _BULLET.match((first := found[candidates[0]].lines[0]).text):
+    if not is_open or not candidates or _BULLET.match((first := found[candidates[0]].lines[0]).text):
         return 0
-    is_elsewhere = first.page > last.page or first.y > last.y or candidates[0] > after + 1
+    between = found[after + 1 : candidates[0]]
+    is_elsewhere = first.page > last.page or first.y > last.y or bool(between)
     is_running = paragraph.is_full and (len(paragraph.lines) > 1 or not _is_title(last.text))
-    has_heading = any(other.size > 1.06 * last.size and other.kind == "body" for other in found[after : candidates[0]])
-    goes_on = is_broken or (is_running and is_elsewhere and not is_closed(last.text) and not has_heading)
-    return candidates[0] if goes_on else 0
+    larger = (other for other in between if other.size > 1.06 * paragraph.size and other.kind == "body")
+    has_heading = any(other.lines[0].text[0] not in '“‘"' for other in larger)  # A quotation in large type is none.
+    return candidates[0] if is_broken or (is_running and is_elsewhere and not has_heading) else 0
+
+
+def _like(paragraph: _Paragraph, found: list[_Paragraph], after: int) -> Iterator[int]:
+    """Yield the numbers of the next paragraphs of running text in the same type."""
+    size, page = paragraph.size, paragraph.lines[-1].page
+    for at, other in enumerate(found[after + 1 : after + _FARTHEST], after + 1):
+        if other.lines[0].page > page + 2:
+            return
+        if other.kind == "body" and _same_size(other.size, size) and not _is_label(other):
+            yield at
 
 
 def _is_title(text: str) -> bool:
@@ -229,7 +242,7 @@ def _is_label(paragraph: _Paragraph) -> bool:
     """Return whether this is a few words by themselves, such as a heading, a running head or a label in a figure."""
     text = paragraph.lines[0].text
     is_open = not is_closed(text) and not _BROKEN_OFF.search(text[-8:])
-    return len(paragraph.lines) == 1 and is_open and _is_title(text)
+    return len(paragraph.lines) == 1 and is_open and (_is_title(text) or not (paragraph.is_full or text[0].islower()))
 
 
 def _ends_references(heading: _Paragraph, paragraph: _Paragraph, text: str) -> bool:
