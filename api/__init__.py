@@ -11,19 +11,23 @@ if TYPE_CHECKING:
     from factmill.conf.settings import load_settings
     from factmill.models.records import Document
     from factmill.pipelines.bags.job import make_bags as bags
+    from factmill.pipelines.diff import diff
     from factmill.pipelines.evaluate import evaluate
     from factmill.pipelines.evidence import evidence
     from factmill.pipelines.explore.entity import show
     from factmill.pipelines.explore.view import view
     from factmill.pipelines.export import export
     from factmill.pipelines.extract import extract
-    from factmill.pipelines.graph import load_graph
+    from factmill.pipelines.graph import load_facts, load_graph
     from factmill.pipelines.load import load
     from factmill.pipelines.progress import Progress
+    from factmill.pipelines.read import read
     from factmill.pipelines.reclaim import reclaim
     from factmill.pipelines.runs import list_rejects as rejects
     from factmill.pipelines.runs import list_runs as runs
     from factmill.pipelines.session import start_spark
+    from factmill.pipelines.sources import drop_source
+    from factmill.pipelines.sources import list_sources as sources
     from factmill.pipelines.store import open_version
     from factmill.pipelines.suggest.complete import complete
     from factmill.pipelines.suggest.discover import discover
@@ -37,6 +41,8 @@ _PLACES = {
     "export": "pipelines.export",
     "predict": "udfs.prediction",
     "evidence": "pipelines.evidence",
+    "read": "pipelines.read",
+    "diff": "pipelines.diff",
     "show": "pipelines.explore.entity",
     "view": "pipelines.explore.view",
     "complete": "pipelines.suggest.complete",
@@ -46,8 +52,11 @@ _PLACES = {
     "evaluate": "pipelines.evaluate",
     "runs": "pipelines.runs:list_runs",
     "rejects": "pipelines.runs:list_rejects",
+    "sources": "pipelines.sources:list_sources",
+    "drop_source": "pipelines.sources",
     "reclaim": "pipelines.reclaim",
     "start_spark": "pipelines.session",
+    "load_facts": "pipelines.graph",
     "load_graph": "pipelines.graph",
     "open_version": "pipelines.store",
     "load_settings": "conf.settings",
@@ -61,20 +70,25 @@ __all__ = [
     "Progress",
     "bags",
     "complete",
+    "diff",
     "discover",
+    "drop_source",
     "evaluate",
     "evidence",
     "export",
     "extract",
     "load",
+    "load_facts",
     "load_graph",
     "load_settings",
     "open_version",
     "predict",
+    "read",
     "reclaim",
     "rejects",
     "runs",
     "show",
+    "sources",
     "start_spark",
     "train",
     "view",

@@ -37,6 +37,16 @@ def describe(error: BaseException) -> str:
     return (in_worker or in_jvm or [f"{type(error).__name__}: {text}".splitlines()[0].rstrip(": ")])[-1]
 
 
+def disk_full(error: BaseException) -> FactmillError | None:
+    """Return what to tell the user if this failure is that of a full disk."""
+    if not re.search("No space left on device|quota exceeded|QuotaExceeded", str(error)):
+        return None
+    return FactmillError(
+        "A disk is full: that of the output, of the knowledge base, or of the scratch folders SPARK_LOCAL_DIRS and "
+        "TMPDIR. No published version is harmed. Free some space, as `factmill reclaim` does, and run this again."
+    )
+
+
 def from_worker(error: BaseException) -> BaseException:
     """Return the error of ours that ended a Spark job and reached the driver as a trace's text, or else `error`."""
     name, _, message = describe(error).partition(": ")

@@ -22,7 +22,7 @@ from .build.staging import Staged, stage
 from .building import build
 from .inputs.corpus import FRAME, list_sources, map_files
 from .progress import Progress
-from .runtime.batches import map_batches
+from .runtime.batches import map_batches, observed
 from .store.manifest import Remembered
 from .store.runs import Run
 from .store.summary import Summary
@@ -71,7 +71,7 @@ def _read(run: Run, request: Request, remembered: Remembered, sources: Sources) 
     found = _records(run, request, sources, columns).observe(seen, F.collect_set("new_fields").alias("fields"))
     records = run.store.write_parquet(found.drop("new_fields"), run.staging("records"))
     staged = stage(run, request, to_documents(records), sources.names)
-    fields = {name for names in seen.get["fields"] for name in names}
+    fields = {name for names in observed(seen)["fields"] for name in names}
     if unknown := sorted(set(request.qualifier_names or ()) - fields):
         raise UsageError(
             f"No record has the column {unknown[0]}. They have {', '.join(sorted(fields)):.300}; "

@@ -42,7 +42,7 @@ METADATA = "date string, url string, columns string"
 #: bad record); or "unreadable" (a file, or the rest of one, whose documents are therefore unknown).
 CORPUS = (
     "source string, id string, title string, text string, file string, position string, outcome string, reason string, "
-    f"{METADATA}"
+    f"{METADATA}, text_column string"
 )
 
 #: What `load` found: each record with its document's title, date and URL. `new_fields` names those of the record's

@@ -1,6 +1,27 @@
 import json
+import os
 
 import pytest
+
+#: What `.ci/run` cannot install, as the reason of a skip names it.
+OUT_OF_REACH = ("a GPU", "shared/data", "mount namespace")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _without_skips((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _without_skips((yield))
+
+
+def _without_skips(report):
+    """In CI, fail a test that is skipped for want of something that can be installed."""
+    if os.environ.get("CI") and report.skipped and not any(need in str(report.longrepr) for need in OUT_OF_REACH):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session")

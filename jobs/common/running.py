@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +10,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from factmill.conf.errors import FactmillError, describe, from_worker
+from factmill.conf.errors import FactmillError, describe, disk_full, from_worker
 from factmill.jobs.common.printing import ReaderGone, guarded_streams, print_json, printable
 from factmill.pipelines.runtime.files import Spark, needs_spark, qualify, shown
 
@@ -20,10 +19,6 @@ if TYPE_CHECKING:
 
 #: About a million evidence records as JSON, which Parquet holds in a quarter of the bytes.
 _SMALL_BYTES = 256 << 20
-_FULL = (
-    "A disk is full: that of the output, of the knowledge base, or of the scratch folders SPARK_LOCAL_DIRS and TMPDIR. "
-    "Free some space, as `factmill reclaim` does, and run this again."
-)
 
 
 def spark_for(kb: str) -> Spark:
@@ -89,9 +84,7 @@ def _signals() -> Iterator[list[int]]:
 
 def _fail(error: BaseException, as_json: bool) -> int:
     if not isinstance(error, FactmillError):
-        cause = describe(error)
-        is_full = re.search("No space left on device|quota exceeded", cause)
-        error = FactmillError(f"{cause}. {_FULL}" if is_full else f"{cause} (set FACTMILL_LOG=warn for the full trace)")
+        error = disk_full(error) or FactmillError(f"{describe(error)} (set FACTMILL_LOG=warn for the full trace)")
     print(printable(f"factmill: {error}"), file=sys.stderr, flush=True)
     if as_json:
         with suppress(ReaderGone):

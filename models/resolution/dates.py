@@ -191,7 +191,8 @@ def _weekday(today: date, weekday: int, step: str | None, context: _Context) -> 
     if step == "next":  # On a Monday, "next Friday" may be in four days or in eleven.
         return None if weekday > today.weekday() else _span(today + timedelta(ahead or 7))
     # In "Monday, 3 May" and "Monday last week", other words say which Monday it is.
-    is_dated = re.match(rf"\W{1, 4}(?:the )?(?:\d+(?:st|nd|rd|th)? )?(?:{'|'.join(MONTHS)})\b", context.after.lower())
+    day = r"\W{1,4}(?:the )?(?:\d+(?:st|nd|rd|th)? )?"
+    is_dated = re.match(rf"{day}(?:{'|'.join(MONTHS)})\b", context.after.lower())
     in_other_week = re.search(r"\b(?:last|next) week", f"{context.before[-20:]} {context.after[:20]}".lower())
     tense = _STEPS.get(step or "") or context.tense
     if is_dated or in_other_week or not tense or context.names_other_year(today.year):

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
 
 from factmill.conf.errors import UsageError
 from factmill.udfs.evidence import ModelTask
 from factmill.udfs.parts import PART_BYTES, cut_batches
 
 from .. import tables
+from ..runtime.batches import repartition_by_id, struct_type
 from ..runtime.cluster import ship
 from ..store.manifest import Remembered
 from ..store.runs import Run
@@ -111,7 +111,7 @@ def _run_model(task: ModelTask, texts: DataFrame, plan: Mapping[int, int], bucke
     """Return `tables.EVIDENCE`, with each bucket of the texts read by the task that `plan` gives it."""
     numbers = ",".join(str(plan.get(at, 0)) for at in range(max(plan) + 1))
     number = F.expr(f"cast(split('{numbers}', ',') as array<int>)[{bucket}]")
-    parts = _as_parts(texts, has_long).repartitionById(max(plan.values()) + 1, number)
+    parts = repartition_by_id(_as_parts(texts, has_long), max(plan.values()) + 1, number)
     found = parts.mapInArrow(task, tables.EVIDENCE)
     return _whole(found) if has_long else found
 
@@ -153,7 +153,7 @@ def _slices(run: Run, texts: DataFrame, count: int) -> Iterator[DataFrame]:
 
 def _model_task(run: Run, remembered: Remembered) -> ModelTask:
     context = run.store.spark.sparkContext
-    schema: Any = StructType.fromDDL(tables.EVIDENCE)
+    schema = struct_type(tables.EVIDENCE)
     return ModelTask(
         ship(context, local_model(run.store, str(remembered.model)), str(remembered.model)),
         replace(run.settings.model, floor=remembered.floor),

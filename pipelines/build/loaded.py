@@ -28,8 +28,8 @@ def to_documents(records: DataFrame) -> DataFrame:
         .agg(F.md5(F.concat_ws(":", *sums)).alias("hash"), *(F.min(name).alias(name) for name in _ABOUT))
     )
     rows = documents.unionByName(refused(records), allowMissingColumns=True)
-    nothing = F.lit(None).cast("string")
-    return rows.withColumns({"text": nothing, "columns": nothing}).select(*tables.columns(tables.CORPUS), "hash")
+    absent = dict.fromkeys(("text", "columns", "text_column"), F.lit(None).cast("string"))
+    return rows.withColumns(absent).select(*tables.columns(tables.CORPUS), "hash")
 
 
 def store_records(run: Run, staged: Staged | None, tally: Tally) -> None:

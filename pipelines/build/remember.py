@@ -12,6 +12,7 @@ from factmill.models.folder import USUAL_THRESHOLD
 from factmill.models.resolution.rules import NAME_RULES
 
 from ..inputs.seed import read_seed
+from ..runtime.batches import observed
 from ..store.history import succeeded_runs
 from ..store.inventory import find_damage
 from ..store.manifest import Remembered
@@ -51,6 +52,7 @@ def inherited(run: Run) -> Remembered:
 
 def with_this_release(run: Run, remembered: Remembered) -> Remembered:
     """Return `remembered` with this release's relations and rules, which a new build would have."""
+    # Where no model says otherwise, a loaded record's Wikidata id has Wikidata's meaning.
     schema, extractor_rules = stated_schema() | wikidata_schema(), 1
     if remembered.model:
         manifest = model_manifest(run.store, remembered.model)
@@ -108,8 +110,8 @@ def _with_seed(run: Run, old: Remembered, path: str) -> Remembered:
     run.progress.say("Reading the seed base")
     seed, folder, seen = read_seed(run.store.spark, path), f"seeds/{run.number}", Observation()
     run.store.write_parquet(seed.observe(seen, digest(*seed.columns).alias("digest")), folder)
-    is_same = seen.get["digest"] == old.seed_digest
+    is_same = observed(seen)["digest"] == old.seed_digest
     if run.previous and is_same and old.seed not in find_damage(run.store, run.previous.manifest):
         run.store.delete(folder)
         return old
-    return replace(old, seed=folder, seed_digest=seen.get["digest"])
+    return replace(old, seed=folder, seed_digest=observed(seen)["digest"])

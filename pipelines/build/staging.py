@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 from factmill.conf.errors import UsageError
 
 from .. import tables
+from ..runtime.batches import observed
 from ..store.runs import Run
 from .changes import digest
 from .rejects import refused, write_rejects
@@ -30,6 +31,7 @@ class Staged:
     skipped: int
     rejected: int
     unreadable: int
+    text_columns: list[str]
     #: Only from `load`: the records, and the names of their fields that are not stored.
     records: DataFrame | None = None
     left_out: list[str] = field(default_factory=list)
@@ -52,10 +54,11 @@ def stage(run: Run, request: Request, rows: DataFrame, sources: list[str]) -> St
         *(F.count_if(outcome == name).alias(name) for name in ("document", *_REFUSED)),
         F.collect_set(F.when((outcome == "document") | is_unreadable, source)).alias("present"),
         F.collect_set(F.when(is_unreadable | is_unknown_record, source)).alias("partly_read"),
+        F.collect_set("text_column").alias("text_columns"),
         F.min(F.when(F.col("reason").isNotNull(), problem)).alias("problem"),
     )
     rows = run.store.write_parquet(counted, run.staging("input"))
-    found = seen.get
+    found = observed(seen)
     empty = sorted(set(sources) - set(found["present"]))
     if not found["document"] or (request.prunes and empty):
         write_rejects(run, refused(rows) if found["problem"] else None)
@@ -64,4 +67,6 @@ def stage(run: Run, request: Request, rows: DataFrame, sources: list[str]) -> St
         consequence = ", so --prune would remove all of its own" if request.prunes else ""
         raise UsageError(f"There are no documents in {empty[0]}{consequence}. Check the input.")
     whole = hashlib.sha256(repr((found["digest"], sources, request.prunes)).encode()).hexdigest()
-    return Staged(request, rows, sources, found["partly_read"], whole, *(found[name] for name in _REFUSED))
+    refusals = {name: found[name] for name in _REFUSED}
+    text_columns = sorted(found["text_columns"])
+    return Staged(request, rows, sources, found["partly_read"], whole, text_columns=text_columns, **refusals)

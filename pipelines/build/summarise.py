@@ -63,5 +63,6 @@ def _with_input(summary: Summary, staged: Staged) -> Summary:
         skipped=staged.skipped,
         rejected=staged.rejected,
         unreadable=staged.unreadable,
+        text_columns=staged.text_columns,
         left_out=staged.left_out,
     )

@@ -17,11 +17,12 @@ from pyspark.sql import functions as F
 
 from factmill.conf.errors import UnreachableError, UsageError
 
+from ..graph.columns import concat
 from ..graph.iris import graph_iri
+from ..graph.rows import Graph
 from ..runtime import files
 from ..runtime.parts import join_parts, scratch_beside, write_text
 from .rdf import VOCABULARY, XSD, Syntax, rdf_sections
-from .rows import Graph, concat
 from .sparql import TripleStore
 
 _REMOVE, _ADD = "-", "+"

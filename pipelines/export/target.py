@@ -113,7 +113,7 @@ def _select(published: Version, choice: Choice, base_iri: str, provenance: bool)
     """Give the chosen graph and its number of facts."""
     facts = chosen_facts(published, choice)
     is_costly = replace(choice, min_weight=1) != Choice(published.min_confidence)
-    with caching() as cached:
+    with published.reading(), caching() as cached:
         facts = cached(facts) if is_costly else facts
         size = published.manifest.summary["facts"] if facts is published.facts else facts.count()
         yield replace(graph_of(published, choice, facts, provenance), size=size, base_iri=base_iri), size

@@ -19,18 +19,19 @@ from factmill.conf.errors import UsageError
 from factmill.conf.settings import ReadSettings
 from factmill.udfs.executors import read_shared
 from factmill.udfs.readers import InputFile, Row, batches
-from factmill.udfs.readers.formats.records import needed_columns
+from factmill.udfs.readers.columns import needed_columns
 from factmill.udfs.readers.inputs import is_url, list_local, local_source
 from factmill.udfs.readers.rows import MB, ReadError
 
 from ..runtime import hadoop
+from ..runtime.batches import struct_type
 from ..runtime.cluster import is_cluster
 from ..tables import CORPUS
 
 #: What stands for a DataFrame where a file's name would.
 FRAME = "a DataFrame"
 #: Work is measured in bytes of JSON Lines. These say what a file's name adds to its size, and what opening it costs.
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?|parquet)$", re.IGNORECASE)
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?|parquet|zip|tgz|xlsx)$", re.IGNORECASE)
 _MARKUP = re.compile(r"\.(xml|warc|wet|html?|pdf|docx)\b", re.IGNORECASE)
 _PER_FILE = 16_384
 #: The least work that is worth a second task, the least that is worth a shuffle, and the most for one task.
@@ -99,7 +100,7 @@ def map_files(spark: SparkSession, files: Sequence[InputFile], read: batches.Fil
 
     `blocks` are the bytes of a file on a Hadoop file system, and None for a local file.
     """
-    struct: Any = StructType.fromDDL(schema)
+    struct = struct_type(schema)
     arrow = to_arrow_schema(struct)
     cores = spark.sparkContext.defaultParallelism
     local = _share([file for file in files if not is_url(file.path)], cores)
@@ -129,7 +130,7 @@ def list_sources(spark: SparkSession, sources: Mapping[str, str | None], exclude
 
 def _refuse_standard_input(inputs: Collection[str]) -> None:
     if "-" in inputs:
-        raise UsageError("Only `predict` reads standard input. Save it to a file, and give that.")
+        raise UsageError("Only `predict` and `read` take standard input. Save it to a file, and give that.")
 
 
 def _work(file: InputFile) -> int:
@@ -163,7 +164,8 @@ def _read_delta(spark: SparkSession, file: InputFile, settings: ReadSettings) ->
 
 
 def _read_table(table: DataFrame, file: InputFile, settings: ReadSettings) -> DataFrame:
-    names = needed_columns(table.columns, settings)
+    nested = [field.name for field in table.schema if isinstance(field.dataType, StructType)]
+    names = needed_columns(table.columns, settings, nested)
     records = table.select(["`{}`".format(name.replace("`", "``")) for name in names])
     return records.mapInArrow(partial(batches.delta_batches, file=file, settings=settings), CORPUS)
 

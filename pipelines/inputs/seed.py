@@ -13,7 +13,7 @@ from ..tables import SEED
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-_FIX = "A seed base is Turtle, N-Triples, CSV or TSV."
+_FIX = "A seed base is Turtle, N-Triples, RDF/XML, CSV or TSV."
 _SAMPLE = 1000
 
 

@@ -36,11 +36,13 @@ def read_best(
     sets = {name: _as_array(values) for name, values in (wanted or {}).items()}
     with version.reading():
         if not files.local_path(version.path):
+            from ..runtime.batches import to_arrow  # A local knowledge base is read without importing Spark.
+
             frame = getattr(version, table)
             if sets:
                 matches = (frame[name].isin(values.to_pylist()) for name, values in sets.items())
                 frame = frame.where(reduce(or_, matches))
-            return choose(frame.select(*columns, *bulky).toArrow())
+            return choose(to_arrow(frame.select(*columns, *bulky)))
         groups = _RowGroups(version.local_files(table), arrow_schema(TABLES[table]))
         rows = choose(groups.find(sets, columns))
         return (groups.complete(rows, bulky) if bulky else rows).drop_columns("row")

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from factmill.conf.errors import FactmillError, UsageError, describe, from_worker
+from factmill.conf.errors import FactmillError, UsageError, describe, disk_full, from_worker
 from factmill.conf.settings import Settings
 
 from ..progress import Progress
@@ -23,7 +23,6 @@ from .version import Version
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-_DISK_FULL = re.compile("No space left on device|quota exceeded|QuotaExceeded")
 _EVIDENCE_LOST = re.compile(r"FILE_NOT_EXIST.*/(evidence/part-[\w.-]+\.parquet)")
 
 
@@ -102,11 +101,8 @@ def explained(store: Store) -> Iterator[None]:
     except FactmillError:
         raise
     except Exception as caught:
-        if _DISK_FULL.search(str(caught)):
-            raise FactmillError(
-                f"A disk is full: that of {store}, or that of Spark's temporary files (spark.local.dir). No published "
-                "version is harmed. Free some space, such as with `factmill reclaim`, and run the command again."
-            ) from caught
+        if full := disk_full(caught):
+            raise full from caught
         if lost := _EVIDENCE_LOST.search(str(caught)):
             raise UsageError(f"{store} is damaged: {lost[1]} is missing. Copy or restore it again.") from caught
         error = from_worker(caught)

@@ -28,6 +28,8 @@ class Summary:
     unreadable: int = 0
     failed: int = 0
     listed_in: int | None = None
+    #: The columns in which the records' texts were found.
+    text_columns: list[str] = field(default_factory=list)
     #: The fields of loaded records that were not stored.
     left_out: list[str] = field(default_factory=list)
     #: The texts that the model read.

@@ -24,6 +24,8 @@ class Row(NamedTuple):
     date: str | None = None
     url: str | None = None
     columns: str | None = None
+    #: Where a record's text was found.
+    text_column: str | None = None
 
 
 class Record(NamedTuple):

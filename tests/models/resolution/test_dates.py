@@ -46,6 +46,7 @@ def resolved(marked, document_date=WEDNESDAY):
         ("It sank on [24 December].", "2020-12-24"),
         ("It met on [Monday, March 1].", "2021-03-01"),
         ("It met on Friday, [March 1].", None),
+        ("It met on [Monday], 1 March.", None),
         ("It was sold 7 or [8 years ago].", None),
         ("It sank on [29 February].", None),
         ("It sank in [early 2016].", "2016"),

@@ -19,8 +19,6 @@ from .delimited import find_header, read_delimited
 from .shapes import inner_records
 from .tables import read_delta, read_json, read_parquet
 
-__all__ = ["delimited_rows", "delta_rows", "is_table", "json_rows", "needed_columns", "record_rows", "table_rows"]
-
 #: A file whose first records all lack a text column is refused as a whole, with one message.
 _PATIENCE = 1000
 
@@ -145,6 +143,7 @@ class _Reader:
             date=self._date(around, record.position),
             url=next((url for url in urls if settings.url_column or "://" in url or url.startswith("www.")), None),
             columns=self._columns(around),
+            text_column=found.name,
         )
 
     def _named(self, around: list[Fields], name: str) -> Any:
