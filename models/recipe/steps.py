@@ -36,7 +36,7 @@ log = logging.getLogger("factmill")
 SCHEDULE = Schedule(steps=4700, batch_tokens=1024, learning_rate=2.5e-4, checks=100)
 HABITS = Habits(least_mention=0.25, sentences_by_names=True)
 #: How often each set is read, relative to Wikipedia's passages.
-_PASSES = {"wikinews": 1.6, "stated": 1.4, "business": 3.0, "web": 2.5, "news": 2.0, "sentences": 1.5}
+_PASSES = {"wikinews": 1.6, "stated": 1.4, "business": 3.0, "web": 2.5, "news": 2.0, "sentences": 3.0}
 #: The sets written for the project. Their names are invented, so they are often swapped for others.
 _WRITTEN = ("business", "web", "news", "sentences")
 #: One passage in so many is not trained on, and calibrates the confidences.
