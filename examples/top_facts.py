@@ -2,7 +2,7 @@
 
 import sys
 
-from factmill.pipelines.store import open_version
+from factmill import open_version
 
 version = open_version(None, sys.argv[1])
 facts = version.dataset("facts").to_table().sort_by([("weight", "descending"), ("confidence", "descending")])

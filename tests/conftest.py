@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +50,18 @@ def contents():
         return {name: sorted(table.to_pylist(), key=repr) for name, table in rows.items()}
 
     return read
+
+
+@pytest.fixture(scope="session")
+def copy_checkout():
+    """Return a function that copies the project to a folder, without what was built in it."""
+    root = Path(__file__).parents[1]
+
+    def unwanted(folder, names):
+        built = {"build", "dist", "kb"} if Path(folder) == root else set()
+        return built | shutil.ignore_patterns(".*", "*.egg-info", "__pycache__")(folder, names)
+
+    return lambda to: shutil.copytree(root, to, ignore=unwanted)
 
 
 @pytest.fixture(scope="session")

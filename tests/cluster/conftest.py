@@ -116,8 +116,6 @@ def free_ports(count):
 
 def pack(clone):
     """Run the guide's commands for packing the environment, in a copy of the checkout."""
-    unwanted = shutil.ignore_patterns(".*", "build", "dist", "kb", "*.egg-info", "__pycache__")
-    shutil.copytree(ROOT, clone, ignore=unwanted)
     commands = re.findall(r"^\$ (.*)", GUIDE.split("```")[1], re.MULTILINE)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     subprocess.run(" && ".join(commands), shell=True, cwd=clone, env=environment, check=True)
@@ -149,11 +147,11 @@ def start_worker(home, master, clone, hidden, cards):
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
+def cluster(tmp_path_factory, copy_checkout):
     if not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"]).returncode:
         pytest.skip("Workers with disks of their own need Linux, and the right to make a mount namespace.")
     shared, private = tmp_path_factory.mktemp("shared"), tmp_path_factory.mktemp("private")
-    pack(private / "clone")
+    pack(copy_checkout(private / "clone"))
     cache_folder().mkdir(parents=True, exist_ok=True)
     hidden = [path for path in (cache_folder(), Path(HF_HOME), ROOT, private) if path.exists()]
     [port] = free_ports(1)

@@ -55,7 +55,7 @@ def read(events, count, batch_tokens, **limits):
         events.append("w")
         return Mentions(*np.ones((4, 1), int))
 
-    runner, found = TorchRunner([Network(events, **limits)], batch_tokens), []
+    runner, found = TorchRunner(Network(events, **limits), batch_tokens), []
     for window, _, scores in runner.run(windows(), find):
         events.append("r")
         found.append((window.ids[0], scores.holds.item()))

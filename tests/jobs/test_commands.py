@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -124,9 +123,9 @@ def test_every_folder_of_code_is_packaged():
     assert packages == set(listed["packages"])
 
 
-def test_a_wheel_runs_under_spark_submit_on_separate_executors(tmp_path):
+def test_a_wheel_runs_under_spark_submit_on_separate_executors(tmp_path, copy_checkout):
     source, site, empty = tmp_path / "source", tmp_path / "site", tmp_path / "empty"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "kb", "*.egg-info", "__pycache__"))
+    copy_checkout(source)
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--no-compile"]
     subprocess.run([*install, "--target", site, source], check=True)
     empty.mkdir()
