@@ -70,7 +70,7 @@ def report(title: str, model: Path | None, data: Path) -> None:
     folder, settings = find_model(model), load_settings()
     results = score(folder, gradable(folder, read_part(data, "test")[0]), settings)
     line = "precision {precision:5}  recall {recall:5}  F1 {f1:5}  best F1 {best_f1:5} at {best_threshold:.2f}"
-    print(f"{title:<26}{line.format(**figures(results, settings.graph.min_confidence))}", flush=True)
+    print(f"{title:<26}{line.format(**figures(results, folder.threshold))}", flush=True)
 
 
 if __name__ == "__main__":

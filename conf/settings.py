@@ -141,7 +141,8 @@ def _assignment(text: str) -> tuple[str, Any]:
     if _TYPES.get(name) is str:
         return name, value
     try:
-        return name, tomllib.loads(f"value = {value}")["value"]
+        number = f"0{value}" if value.startswith(".") else value  # TOML has no .5
+        return name, tomllib.loads(f"value = {number}")["value"]
     except tomllib.TOMLDecodeError:
         return name, value
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 #: What `.ci/run` cannot install, as the reason of a skip names it.
-OUT_OF_REACH = ("a GPU", "shared/data", "mount namespace")
+OUT_OF_REACH = ("a GPU", "shared/data", "the right to make a", "history")
 
 
 @pytest.hookimpl(wrapper=True)

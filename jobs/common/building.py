@@ -81,7 +81,7 @@ def summary_lines(summary: Summary) -> list[str]:
     lines = [f"Documents  {s.read:,} read{compared and f' ({compared})'}, {s.rejected + s.failed:,} rejected"]
     lines[0] += "".join(f", {text}" for text in [_some(skipped=s.skipped, removed=s.removed)] if text)
     notes = [
-        (s.text_columns, f"Text from {', '.join(s.text_columns):.200}; --text-column chooses another column"),
+        (s.text_columns, f"Text column: {', '.join(s.text_columns):.200}"),
         (s.metadata_changed, f"{s.metadata_changed:,} changed only beside the text, such as in their date or URL"),
         (s.left_out, f"Fields left out: {', '.join(s.left_out):.200}; --qualifier-columns keeps them"),
         (s.unreadable, f"{_count(s.unreadable, 'file')} could not be read"),

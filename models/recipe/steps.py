@@ -34,7 +34,7 @@ from .public_sets import stated_passages
 log = logging.getLogger("factmill")
 
 SCHEDULE = Schedule(steps=4700, batch_tokens=1024, learning_rate=2.5e-4, checks=100)
-HABITS = Habits(least_mention=0.25, sentences_by_names=True)
+HABITS = Habits(least_mention=0.25, sentences_by_names=True, checks_pronouns=True)
 #: How often each set is read, relative to Wikipedia's passages.
 _PASSES = {"wikinews": 1.6, "stated": 1.4, "business": 3.0, "web": 2.5, "news": 2.0, "sentences": 3.0}
 #: The sets written for the project. Their names are invented, so they are often swapped for others.

@@ -9,10 +9,9 @@ from random import Random
 
 from factmill.conf.schema import Schema
 
-from ..resolution.lexicon import countries
+from ..resolution.lexicon import PRONOUNS, countries
 from .examples import Example, Mention, shifted
 
-_GENDERS = {"he": "m", "him": "m", "his": "m", "she": "f", "her": "f"}
 _WORD = re.compile(r"[^\W\d]{3,}")
 #: These words say which relation holds: a "chairman" is not a "spokesman", nor "next year" 1990.
 _TELLING = {("Title",), ("Kind",), ("Date",)}
@@ -51,7 +50,7 @@ class NameSwapper:
     def _swappable(self, example: Example) -> Iterator[tuple[str, list[_Role]]]:
         """Yield people's names word by word, so that relatives keep one surname, and others' whole. Countries stay."""
         types = {mention.entity: mention.types for mention in example.mentions if not mention.anaphor}
-        genders = {m.entity: _GENDERS.get(example.text[m.start : m.end].lower()) for m in example.mentions if m.anaphor}
+        genders = {m.entity: PRONOUNS.get(example.text[m.start : m.end].lower()) for m in example.mentions if m.anaphor}
         roles: dict[int, list[_Role]] = defaultdict(list)
         for fact in example.facts:
             if fact.holds > 0.5 and fact.relation in self._schema:

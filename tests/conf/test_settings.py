@@ -48,3 +48,7 @@ def test_a_failure_in_spark_is_told_by_its_root_cause(spark, tmp_path):
         spark.range(1).write.parquet(str(tmp_path / "file" / "out"))
     assert describe(in_jvm.value).startswith(("java.io.", "org.apache.hadoop.fs."))
     assert str(tmp_path / "file") in describe(in_jvm.value)
+
+
+def test_a_number_may_begin_with_its_point():
+    assert load_settings(["graph.min_confidence=.3"]).graph.min_confidence == 0.3

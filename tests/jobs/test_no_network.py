@@ -8,10 +8,13 @@ import sys
 from ipaddress import ip_address
 from pathlib import Path
 
+import pytest
+
 import factmill.models
 from factmill.models.folder import find_model
 
 ROOT = Path(__file__).parents[2]
+UNSHARE = ["unshare", "--map-root-user", "--net"]
 #: It brings loopback up, and then becomes its arguments.
 LOOPBACK = """
 import fcntl, os, socket, struct, sys
@@ -28,9 +31,11 @@ ADDRESS = re.compile(r'port=htons\((\d+)\)[^"}]*"([^"]+)"')
 
 def test_a_run_with_its_downloads_cached_tries_no_connection(spark, tmp_path):
     """The session has fetched the jars. The trace sees the JVM, the workers and native code alike."""
+    if subprocess.run([*UNSHARE, "true"]).returncode:
+        pytest.skip("It needs the right to make a namespace.")
     find_model().bundle()
     (tmp_path / "a.txt").write_text("Ilse Kraav was born in Tartu. She lives in Tartu, Estonia.")
-    isolated = ["unshare", "--map-root-user", "--net", sys.executable, "-c", LOOPBACK]
+    isolated = [*UNSHARE, sys.executable, "-c", LOOPBACK]
     traced = ["strace", "-f", "--seccomp-bpf", "-qq", "-o", "trace", "-e", "trace=connect,sendto,sendmsg,sendmmsg"]
     # A proxy on loopback would hide where a request is going.
     environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}

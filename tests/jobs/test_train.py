@@ -44,7 +44,7 @@ def found(text, model):
 def test_a_relation_is_added_to_the_default_model(run, data, tmp_path, capsys):
     out = tmp_path / "model"
     summary = run(train, "--data", data, "--out", out, "--epochs", 2, "--batch-size", 6)
-    assert (summary["examples"], summary["relations"], summary["kept_relations"]) == (27, {"skipper": 18}, 96)
+    assert (summary["examples"], summary["relations"], summary["kept_relations"]) == (27, {"skipper": 18}, 82)
     assert summary["validation"]["f1"] >= 75
     assert f"| skipper | skipper \\| of | 18 | {summary['validation']['f1']} |" in (out / "README.md").read_text()
     assert json.loads((out / "factmill.json").read_text())["relations"]["skipper"]["iri"] == "urn:x:skipper"
@@ -109,7 +109,7 @@ def test_other_files_are_never_overwritten(run, data, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--epochs", "0"], "0 is not a number above 0"),
+        (["--epochs", "0"], "--epochs is 0; give a number above 0"),
         (["--data", "nowhere.jsonl"], "There is no file or folder nowhere.jsonl"),
         (["--base", "./no/such/model"], "There is no model folder"),
         (["--preset", "thesis-nyt", "--arch", "joint"], "is for --arch seq2seq"),

@@ -19,7 +19,7 @@ def test_a_bundle_is_the_same_model_and_needs_nothing_else():
     model = find_model()
     bundle = find_model(model.bundle())
     assert (bundle.id, bundle.schema, bundle.bundle()) == (model.id, model.schema, bundle.path)
-    assert len(model.schema) == 96
+    assert len(model.schema) == 82
 
 
 def test_the_id_follows_the_content_and_not_the_place(tmp_path):

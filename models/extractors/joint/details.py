@@ -11,8 +11,8 @@ from .labels import Scores
 from .reading import Candidate, sigmoid, softmax
 
 _VALUE_TYPES = np.array([TYPES.index(type) for type in QUALIFIER_TYPES.values()])
-#: A qualifier is given from this probability.
-_LIKELY = 0.4
+#: The probabilities from which a value and `former` are given. A wrong `former` hides a fact that holds.
+_LIKELY, _LIKELY_FORMER = 0.4, 0.55
 
 
 class Detail(NamedTuple):
@@ -43,7 +43,7 @@ def read_details(
     odds = np.exp(details.values.clip(max=30)) * fits[thirds]
     chances = odds / (1 + odds.sum(1, keepdims=True))
     best, is_likely = thirds[chances.argmax(1)].tolist(), (chances.max(1) > _LIKELY).tolist()
-    is_former = (sigmoid(details.former) > _LIKELY).tolist()
+    is_former = (sigmoid(details.former) > _LIKELY_FORMER).tolist()
 
     read = []
     for row, status in enumerate(statuses.argmax(-1).tolist()):

@@ -17,6 +17,7 @@ from .confidence import Calibration, Signals
 from .details import read_details
 from .entities import NO_LINK, EntityTable, checked_links, name_key
 from .labels import Scores
+from .pronouns import agreeing_links
 from .reading import Habits, Mentions, Runner, character_spans, find_candidates, find_mentions, group_mentions, softmax
 
 #: A run-on sentence is quoted only this far on either side of the two mentions.
@@ -65,6 +66,7 @@ class JointExtractor:
         self._runner, self._calibration, self._verbatim = runner, calibration, verbatim
         self._windower = Windower(tokenizer, habits.sentences_by_names)
         self._find = partial(find_mentions, least=habits.least_mention)
+        self._checks_pronouns = habits.checks_pronouns
         self._relations = list(schema.values())
 
     def extract(self, documents: Sequence[Document], floor: float) -> list[list[Evidence]]:
@@ -97,6 +99,8 @@ class JointExtractor:
             links = np.full_like(scores.links, NO_LINK)
         else:
             links = checked_links(names, types, mentions.anaphor, scores.links)
+        if self._checks_pronouns:
+            links = agreeing_links(names, types, mentions.anaphor, links)
         grouping = group_mentions(keys, mentions.anaphor, links)
         members: dict[int, list[int]] = {}
         for index, entity in enumerate(grouping.entities):

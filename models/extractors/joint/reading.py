@@ -18,6 +18,8 @@ class Habits(NamedTuple):
     least_mention: float = 0.5
     #: See `split_sentences`.
     sentences_by_names: bool = False
+    #: See `agreeing_links`.
+    checks_pronouns: bool = False
 
 
 class Mentions(NamedTuple):

@@ -56,7 +56,7 @@ def test_the_summary_names_the_text_column_that_was_chosen(spark, kb, write_json
     reply = {"message": "ok", "results": [{"id": "a", "body": "Ivo Marsh was born in Hull."}]}
     summary = extract(spark, write_jsonl(kb.with_name("reply.json"), [reply]), kb)
     assert (summary.added, summary.text_columns) == (1, ["body"])
-    assert "Text from body" in summary_lines(summary)[1]
+    assert "Text column: body" in summary_lines(summary)[1]
 
 
 def test_a_moved_project_and_a_switched_link_continue_their_source(spark, project, kb, facts_in, write_jsonl):

@@ -28,6 +28,7 @@ _HIDDEN_TAG = re.compile(
     "ref|references|table|gallery|timeline|imagemap|graph|mapframe|includeonly|templatedata|s|del|strike"
 )
 _UNREAD_TAG = re.compile("math|chem|ce|score|syntaxhighlight|source|pre|hiero")
+_TAG_FORMS = {"br": " ", "sup": "\x02{}\x03", "p": " {} ", "blockquote": " {} "}
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|line-through")
 _RAISED = re.compile("\x02([^\x02\x03]*)\x03")
 _GAPS = re.compile(
@@ -136,13 +137,4 @@ def _tag(node: Tag) -> str:
         return ""
     if _UNREAD_TAG.fullmatch(tag):
         return str(node.contents) if re.fullmatch(r"[\w.,]{1,12}", str(node.contents)) else HOLE
-    text = _plain(node.contents)
-    return (
-        " "
-        if tag == "br"
-        else f"\x02{text}\x03"
-        if tag == "sup"
-        else f" {text} "
-        if tag in ("p", "blockquote")
-        else text
-    )
+    return _TAG_FORMS.get(tag, "{}").format(_plain(node.contents))

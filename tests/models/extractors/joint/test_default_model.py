@@ -45,6 +45,40 @@ def test_it_finds_stated_facts_and_marks_denied_ones(extractor):
     assert {e.tail_type for e in person if e.tail == "French"} == {"Place"}
 
 
+@pytest.mark.parametrize(
+    ("text", "fact", "status", "qualifiers"),
+    [
+        (
+            "Corvo Aerospace bought Halcyon Mills for $40m in 2019.",
+            "acquired",
+            "asserted",
+            {"amount": "$40m", "date": "2019"},
+        ),
+        ("Corvo Aerospace plans to buy Halcyon Mills.", "acquired", "uncertain", None),
+        ("Corvo Aerospace failed to buy Halcyon Mills.", "acquired", "negated", None),
+        (
+            "Tariq Osei was the chairman of Halcyon Mills from 1998 to 2004.",
+            "P488",
+            "asserted",
+            {"role": "chairman", "start": "1998", "end": "2004", "former": True},
+        ),
+    ],
+)
+def test_a_fact_has_its_status_and_qualifiers(extractor, text, fact, status, qualifiers):
+    [evidence] = extractor.extract(documents([text]), find_model().threshold)
+    assert [(e.status, e.qualifiers) for e in evidence if e.relation == fact] == [(status, qualifiers)]
+
+
+def test_a_marriage_is_one_fact_whichever_is_named_first(extractor):
+    texts = ["Tariq Osei married Odile Brancourt.", "Odile Brancourt married Tariq Osei."]
+    assert [*map(facts, extractor.extract(documents(texts), 0.1))] == [{("Odile Brancourt", "P26", "Tariq Osei")}] * 2
+
+
+def test_a_pronoun_does_not_go_to_a_name_of_the_other_sex(extractor):
+    [evidence] = extractor.extract(documents(["Edgar Brancourt met Astrid Osei in 1987. She was born in Hull."]), 0.1)
+    assert ("Edgar Brancourt", "P19", "Hull") not in {(e.head, e.relation, e.tail) for e in evidence}
+
+
 def test_a_documents_facts_do_not_depend_on_its_neighbours_or_the_threads(extractor):
     alone = [extractor.extract([document], 0.1)[0] for document in documents(TEXTS)]
     assert find_model().load(threads=2).extract(documents(TEXTS[::-1]), 0.1)[::-1] == alone

@@ -70,7 +70,7 @@ def test_evidence_points_into_its_document(folder):
     [[evidence], nothing] = folder.load(1).extract([Document("a", text), Document("b", " ")], 0.8)
     assert evidence._replace(confidence=1) == (
         *("Ada was born in Leeds.", [(22, 44)], "birthPlace"),
-        *("Ada", "Other", "Ada", (22, 25), "Leeds", "Place", "Leeds", (38, 43), 1, "asserted"),
+        *("Ada", "Other", "Ada", (22, 25), "Leeds", "Place", "Leeds", (38, 43), 1, "asserted", None),
     )
     assert nothing == []
 
