@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint pins java
+.PHONY: demo test lint pins versions java
 
 ## Build a graph from examples/ and print its top facts.
 demo: .venv/ready
@@ -20,6 +20,10 @@ lint: .venv/ready
 	@ln -sf ../../../api/__init__.py build/typing/factmill/__init__.py
 	$(BIN)/mypy
 	PYTHONPATH=build/typing $(BIN)/lint-imports --cache-dir build/imports
+
+## Run the main job on the oldest and newest libraries, and on each Spark.
+versions: .venv/ready
+	.ci/versions
 
 ## Pin what `make test` installs. Versions that are already pinned stay.
 pins: .venv/ready
