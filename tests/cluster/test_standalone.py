@@ -44,7 +44,7 @@ ModelFolder.load = load
 
 
 def biographies(names, town):
-    return [{"id": name, "text": f"{name} is an English painter. {name} was born in {town}. {DIARY}"} for name in names]
+    return [{"id": name, "text": f"{name} is an English painter. {DIARY}{name} was born in {town}."} for name in names]
 
 
 @pytest.fixture(scope="module")
