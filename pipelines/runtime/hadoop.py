@@ -88,7 +88,7 @@ def _walk(spark: SparkSession, url: str, size: str) -> Iterator[tuple[str, int, 
 
 @cache
 def _java_class(spark: SparkSession) -> Any:
-    """Compile HadoopFiles.java, and make it known to the driver and to this session's tasks."""
+    """Compile HadoopFiles.java, and make it known to the driver and to the Spark session's tasks."""
     jvm: Any = spark._jvm
     loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
     compiler = jvm.org.codehaus.janino.SimpleCompiler()
