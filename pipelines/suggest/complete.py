@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from factmill.conf.disk import check_writable
 from factmill.conf.errors import UsageError
 
 from ..graph.labels import inverse_of, relation_label
@@ -62,6 +63,8 @@ def complete(
         raise UsageError(f"--top is {top} and --minutes is {minutes}; give a number above 0 for each.")
     path = None if to is None else check_output(to, MARKS)
     version = open_version(spark, kb)
+    if folder := files.local_path(version.store.at("suggestions")):
+        check_writable(folder, "`complete` stores its suggestions there, so run it on a copy.")
     if not find_spec("torch"):
         raise UsageError("`complete` needs PyTorch. Install factmill with its `train` extra.")
     from factmill.models.completion.facts import Answers, both_ways, split

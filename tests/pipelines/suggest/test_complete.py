@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pyoxigraph
 import pytest
@@ -51,3 +52,11 @@ def test_mistakes_and_sizes_are_refused_before_training(kb, tmp_path):
             complete(None, kb, **options)
     with pytest.raises(UsageError, match="76 entities, and this model takes 10"):
         number_graph(open_version(None, kb), most_entities=10)
+
+
+def test_a_base_that_cannot_be_written_is_refused_before_training(kb, tmp_path, monkeypatch):
+    copy = shutil.copytree(kb, tmp_path / "kb", ignore=shutil.ignore_patterns("suggestions"))
+    (copy / "suggestions").touch()  # Permissions would not stop root.
+    monkeypatch.setattr(training, "train", lambda *_: pytest.fail("It began to train."))
+    with pytest.raises(UsageError, match="not a folder that you may write to"):
+        complete(None, copy)
