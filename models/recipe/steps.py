@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch.nn import Dropout
 
 from factmill.conf.errors import UsageError
 from factmill.conf.schema import stated_schema
@@ -33,10 +32,10 @@ from .public_sets import stated_passages
 
 log = logging.getLogger("factmill")
 
-SCHEDULE = Schedule(steps=4700, batch_tokens=1024, learning_rate=2.5e-4, checks=100)
+SCHEDULE = Schedule(steps=9600, batch_tokens=1536, learning_rate=3e-4, checks=96)
 HABITS = Habits(least_mention=0.25, sentences_by_names=True, checks_pronouns=True)
 #: How often each set is read, relative to Wikipedia's passages.
-_PASSES = {"wikinews": 1.6, "stated": 1.4, "business": 3.0, "web": 2.5, "news": 2.0, "sentences": 3.0}
+_PASSES = {"wikinews": 1.4, "stated": 1.2, "knowledgenet": 1.5, "business": 2.0, "web": 1.8, "news": 1.6, "sentences": 2.4}
 #: The sets written for the project. Their names are invented, so they are often swapped for others.
 _WRITTEN = ("business", "web", "news", "sentences")
 #: One passage in so many is not trained on, and calibrates the confidences.
@@ -74,10 +73,8 @@ def rebuild(data: Path, start: ModelFolder, out: Path, schedule: Schedule = SCHE
     found = _found_mentions(learnt, start, first, work / "mentions.jsonl")
     model = first.with_schema(stated_schema(), {id: known for id, known in _STARTS.items() if id not in first.schema})
     model.habits = HABITS
-    # It reads most of its text only a few times, so dropout would only slow it down.
-    for layer in model.network.modules():
-        if isinstance(layer, Dropout):
-            layer.p = 0.0
+    # Dropping from every pair of mentions would cost more time than it is worth.
+    model.network.relator.dropout.p = 0.0
     train(model, _sources(learnt, found), schedule, checkpoint=work / "checkpoint.pt")
     folder = calibrated(model, tuning, out)
     shutil.rmtree(work)
@@ -102,7 +99,7 @@ def _sources(passages: Sequence[Passage], found: dict[int, list[Mention]]) -> li
         Source(
             examples,
             share=_PASSES.get(name, 1.0) * sum(len(example.text) for example in examples),
-            swap=0.5 if name in _WRITTEN else 0.15,
+            swap=0.5 if name in _WRITTEN else 0.3,
             join=0.5 if name == "sentences" else 0.0,
             capitals=0.05 if name == "sentences" else 0.005,
             repeats=_repeats(examples, counts),
