@@ -33,9 +33,17 @@ from .public_sets import stated_passages
 log = logging.getLogger("factmill")
 
 SCHEDULE = Schedule(steps=9600, batch_tokens=1536, learning_rate=3e-4, checks=96)
-HABITS = Habits(least_mention=0.25, sentences_by_names=True, checks_pronouns=True)
+HABITS = Habits(least_mention=0.25, sentences_by_names=True, checks_pronouns=True, skips_nameless=True)
 #: How often each set is read, relative to Wikipedia's passages.
-_PASSES = {"wikinews": 1.4, "stated": 1.2, "knowledgenet": 1.5, "business": 2.0, "web": 1.8, "news": 1.6, "sentences": 2.4}
+_PASSES = {
+    "wikinews": 1.4,
+    "stated": 1.2,
+    "knowledgenet": 1.5,
+    "business": 2.0,
+    "web": 1.8,
+    "news": 1.6,
+    "sentences": 2.4,
+}
 #: The sets written for the project. Their names are invented, so they are often swapped for others.
 _WRITTEN = ("business", "web", "news", "sentences")
 #: One passage in so many is not trained on, and calibrates the confidences.

@@ -22,6 +22,7 @@ _ABBREVIATIONS = _words(
 )
 _OPENERS = _words("The He She It They We His Her Its Their This That These There In On At After But However When As")
 _RARER_OPENERS = _words("An Although According Both By During For If Last Meanwhile Many Most Our Since Some While Yet")
+OPENERS = _OPENERS | _RARER_OPENERS
 #: These end the name of a place or a firm, so a person's name after one begins a sentence.
 _NAME_ENDINGS = _words("U.S U.S.A U.K U.N E.U D.C L.A N.Y Inc Ltd Co Corp")
 _TITLES = _words("Mr Mrs Ms Dr")

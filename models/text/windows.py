@@ -10,6 +10,7 @@ from tokenizers import Regex, Tokenizer, pre_tokenizers
 
 from ..nn.base import plain
 from ..records import Span
+from .nameless import needless_sentences
 from .sentences import split_sentences
 
 #: A text of up to this many tokens is read in one window.
@@ -43,9 +44,9 @@ class Window:
 
 
 class Windower:
-    def __init__(self, tokenizer: Tokenizer, by_names: bool = False) -> None:
-        """`by_names` is as in `split_sentences`."""
-        self._by_names = by_names
+    def __init__(self, tokenizer: Tokenizer, by_names: bool = False, skips_nameless: bool = False) -> None:
+        """`by_names` is as in `split_sentences`. With `skips_nameless`, windows leave out `needless_sentences`."""
+        self._by_names, self._skips_nameless = by_names, skips_nameless
         self._markers = plain(tokenizer).encode("").ids
         if isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
             # A name may end inside a run of punctuation, as in "Acme Inc.,".
@@ -59,6 +60,8 @@ class Windower:
     def windows(self, text: str, sentences: list[Span], title_end: int = 0) -> Iterator[Window]:
         """Cover `text` to its end. Its first `title_end` characters are a title, repeated in every window."""
         tokens = self._tokens(text, sentences)
+        if self._skips_nameless and sentences:
+            tokens = tokens[~np.array(needless_sentences(text, sentences))[tokens[:, 4]]]
         if len(tokens) <= MAX_TOKENS:
             if len(tokens):
                 yield self._window(text, tokens, 0)

@@ -64,7 +64,7 @@ class JointExtractor:
     ) -> None:
         """With `verbatim`, each name is an entity of its own, which may have a relation with itself."""
         self._runner, self._calibration, self._verbatim = runner, calibration, verbatim
-        self._windower = Windower(tokenizer, habits.sentences_by_names)
+        self._windower = Windower(tokenizer, habits.sentences_by_names, habits.skips_nameless)
         self._find = partial(find_mentions, least=habits.least_mention)
         self._checks_pronouns = habits.checks_pronouns
         self._relations = list(schema.values())

@@ -79,7 +79,9 @@ class JointModel:
             ]
             weights[name] = torch.stack([row.cpu() for row in rows])
         network.load_state_dict(weights)
-        return JointModel(network, self.tokenizer, schema, self.config, self.base, habits=self.habits)
+        # Other relations may hold between words that are no names.
+        habits = self.habits._replace(skips_nameless=False)
+        return JointModel(network, self.tokenizer, schema, self.config, self.base, habits=habits)
 
     def windower(self) -> Windower:
         return Windower(self.tokenizer, self.habits.sentences_by_names)

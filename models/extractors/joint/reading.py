@@ -20,6 +20,8 @@ class Habits(NamedTuple):
     sentences_by_names: bool = False
     #: See `agreeing_links`.
     checks_pronouns: bool = False
+    #: See `needless_sentences`. Only for relations whose head is a name.
+    skips_nameless: bool = False
 
 
 class Mentions(NamedTuple):
