@@ -37,7 +37,7 @@ class Relation:
     label: str
     #: The predicate in RDF. Without one, exports make one under the base IRI.
     iri: str | None = None
-    #: The types that each end may have. Empty allows all.
+    #: The types that each end may have: of `TYPES`, or the user's own words. Empty allows all.
     head: tuple[str, ...] = ()
     tail: tuple[str, ...] = ()
     #: The relation that then holds from tail to head: its own id if it is symmetric.
@@ -59,6 +59,17 @@ class Relation:
 
 
 Schema = dict[str, Relation]
+
+
+def spelled_type(words: str) -> str:
+    """Return a type as it is stored: a built-in one in any capitals is that one."""
+    words = " ".join(words.split())
+    return words.capitalize() if words.capitalize() in TYPES else words
+
+
+def own_types(schema: Schema) -> tuple[str, ...]:
+    """Return the types at the relations' ends that are not built in."""
+    return tuple(sorted({type for each in schema.values() for type in each.head + each.tail}.difference(TYPES)))
 
 
 def parse_schema(tables: dict[str, dict]) -> Schema:

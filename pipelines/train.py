@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from factmill.conf.errors import UsageError
+from factmill.conf.schema import own_types
 from factmill.conf.settings import Settings
 from factmill.conf.text import read_text
 from factmill.models.architectures import ARCHITECTURES
 from factmill.models.folder import find_model
-from factmill.models.training.checks import check_names, check_split, count_relations
+from factmill.models.training.checks import check_names, check_split, check_types, count_relations
 from factmill.models.training.job import Job
 from factmill.models.training.schemas import parse_descriptions, schema_of
 from factmill.models.training.session import data_summary, require_torch, train_model
@@ -82,15 +83,16 @@ def read_job(
 ) -> tuple[Job, list[str]]:
     """Read and check the data. Return a job with every default, and warnings about it."""
     data = data_path(data, arch)
+    file = schema or next(data.glob("schema.toml"), None)
+    descriptions = parse_descriptions(read_text(Path(file)), Path(file)) if file else {}
     examples, name = read_part(data, "train")
+    check_types(examples, own_types(schema_of(descriptions, descriptions)), name)
     warnings = check_names(examples, name)
     if file := validation or find_part(data, "validation"):
         kept_back, name = read_part(Path(file), "validation")
         warnings += check_names(kept_back, name)
     else:
         examples, kept_back = split(examples)
-    file = schema or next(data.glob("schema.toml"), None)
-    descriptions = parse_descriptions(read_text(Path(file)), Path(file)) if file else {}
     relations = schema_of(count_relations(examples), descriptions)
     if not relations:
         raise UsageError(f"{name} has too few facts to keep any back. Add some, or give --validation.")

@@ -132,7 +132,7 @@ def grade(example: Example, evidence: Sequence[Evidence]) -> list[Graded]:
 
 
 def true_facts(example: Example) -> set[tuple[int, str, int]]:
-    return {_ordered(*fact[:3]) for fact in example.facts if fact.status == "asserted"}
+    return {_ordered(*fact[:3]) for fact in example.facts if fact.status == "asserted" and fact.is_likely}
 
 
 @lru_cache(maxsize=4096)

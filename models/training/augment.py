@@ -39,7 +39,7 @@ class NameSwapper:
         for mention in example.mentions:
             old = new = example.text[mention.start : mention.end]
             if not mention.anaphor:
-                by_word = mention.types == ("Person",)
+                by_word = mention.types == ("Person",) and not mention.own_type
                 new = _WORD.sub(lambda word: swaps.get(word[0], word[0]), old) if by_word else swaps.get(old, old)
             parts += [example.text[done : mention.start], new]
             start = mention.start + growth
@@ -49,7 +49,7 @@ class NameSwapper:
 
     def _swappable(self, example: Example) -> Iterator[tuple[str, list[_Role]]]:
         """Yield people's names word by word, so that relatives keep one surname, and others' whole. Countries stay."""
-        types = {mention.entity: mention.types for mention in example.mentions if not mention.anaphor}
+        types = {m.entity: (m.own_type,) if m.own_type else m.types for m in example.mentions if not m.anaphor}
         genders = {m.entity: PRONOUNS.get(example.text[m.start : m.end].lower()) for m in example.mentions if m.anaphor}
         roles: dict[int, list[_Role]] = defaultdict(list)
         for fact in example.facts:

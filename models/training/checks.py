@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from factmill.conf.errors import UsageError
+from factmill.conf.schema import TYPES
 
 from .examples import Example, occurrences
 
@@ -13,7 +14,18 @@ _LISTED = 5
 
 
 def count_relations(examples: Sequence[Example]) -> Counter[str]:
-    return Counter(id for example in examples for fact in example.facts for _, id, _ in fact.readings())
+    facts = (fact for example in examples for fact in example.facts if fact.is_likely)
+    return Counter(id for fact in facts for _, id, _ in fact.readings())
+
+
+def check_types(examples: Sequence[Example], described: Collection[str], name: str) -> None:
+    """Refuse an entity whose type is neither built in nor `described` in the schema."""
+    for number, example in enumerate(examples, 1):
+        if unknown := {mention.own_type for mention in example.mentions} - {"", *described}:
+            raise UsageError(
+                f"{name}, record {number}: the type {min(unknown)!r} is not one of {', '.join(TYPES)}. "
+                "To add it, list it as a relation's head or tail in the --schema file."
+            )
 
 
 def check_names(examples: Sequence[Example], name: str) -> list[str]:

@@ -21,6 +21,8 @@ class Mention(NamedTuple):
     #: The types that it may have. Empty where that is unknown.
     types: tuple[str, ...] = ()
     anaphor: bool = False
+    #: Its type in the user's own words, if it has one.
+    own_type: str = ""
 
 
 class Fact(NamedTuple):
@@ -35,6 +37,10 @@ class Fact(NamedTuple):
     former: bool = False
     #: Each other qualifier's key, with the entity that is its value.
     values: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def is_likely(self) -> bool:
+        return self.holds >= 0.5
 
     def readings(self) -> list[tuple[int, str, int]]:
         """Return the head, relation and tail of each fact that it may be."""

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from factmill.conf.errors import UsageError
-from factmill.conf.schema import TYPES
+from factmill.conf.schema import TYPES, spelled_type
 
 from ..extractors.bag.labelled import from_bag, from_passage
 from ..records import STATUSES
@@ -59,13 +59,11 @@ def from_native(record: Record) -> Example:
     """`text` and `facts` by name, with optional `entities` that give further names and a type."""
     text, numbers = _text(record["text"], "text"), dict[str, int]()
     entities = [
-        ([_text(name, "a name") for name in _list(entity["names"], "names")], entity.get("type"))
+        ([_text(name, "a name") for name in _list(entity["names"], "names")], _type(entity.get("type")))
         for entity in _list(record.get("entities"), "entities", dict)
     ]
-    for number, (names, kind) in enumerate(entities):
+    for number, (names, _) in enumerate(entities):
         numbers |= dict.fromkeys(names, number)
-        if kind not in (None, *TYPES):
-            raise ValueError(f"the type {kind!r} is not one of {', '.join(TYPES)}")
     facts = []
     for fact in _list(record["facts"], "facts", dict):
         head, relation, tail = (_text(fact[field], field).strip() for field in ("head", "relation", "tail"))
@@ -74,12 +72,15 @@ def from_native(record: Record) -> Example:
         for name in (head, tail):
             if name not in numbers:
                 numbers[name] = len(entities)
-                entities.append(([name], None))
+                entities.append(([name], ""))
         if (status := fact.get("status") or "asserted") not in STATUSES:
             raise ValueError(f"the status {status!r} is not one of {', '.join(STATUSES)}")
-        facts.append(Fact(numbers[head], relation, numbers[tail], status))
+        chance = 1.0 if fact.get("confidence") is None else fact["confidence"]
+        if type(chance) not in (int, float) or not 0 <= chance <= 1:
+            raise ValueError(f"the confidence is {chance!r:.60}; give a number from 0 to 1")
+        facts.append(Fact(numbers[head], relation, numbers[tail], status, chance, chance))
     mentions = [
-        Mention(*span, number, (kind,) if kind else ())
+        Mention(*span, number, (kind,)) if kind in TYPES else Mention(*span, number, own_type=kind)
         for number, (names, kind) in enumerate(entities)
         for name in names
         for span in occurrences(name, text)
@@ -141,6 +142,10 @@ def _text(value: Any, what: str) -> str:
     if _SURROGATE.search(str(value)):
         raise ValueError(f"{what} holds half of a surrogate pair, which is no character")
     return str(value)
+
+
+def _type(value: Any) -> str:
+    return "" if value is None else spelled_type(_text(value, "a type"))
 
 
 def _list(value: Any, what: str, kind: type = object) -> list:

@@ -1,5 +1,6 @@
 """What `train` hands to an architecture: see `architectures.Trainer`."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -35,6 +36,8 @@ class Job:
     plain: bool = False
     #: Drop the starting model's other relations.
     only: bool = False
+    #: For `Schedule.deadline`, where the architecture is `joint`.
+    deadline: float = math.inf
 
     def base_model(self, architecture: str) -> ModelFolder | None:
         """Return the factmill model that `base` names, or None if it names a bare checkpoint or nothing."""

@@ -1,6 +1,7 @@
 """The optimisation loop: mixed precision, progress, validation and checkpoints."""
 
 import logging
+import math
 import os
 import time
 from collections.abc import Callable
@@ -28,6 +29,8 @@ class Schedule:
     checks: int = 10
     #: Adam as it comes: one constant rate for every layer, and no weight decay.
     plain: bool = False
+    #: The `time.monotonic()` by which to end. Steps are left out, evenly, to keep up with it.
+    deadline: float = math.inf
 
 
 def fit(
@@ -69,7 +72,9 @@ def fit(
     workers = min(6, os.cpu_count() or 1) if device.type == "cuda" else 0
     loader = DataLoader(batches(schedule.seed + first), None, num_workers=workers, pin_memory=bool(workers))
     half = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    for step, batch in zip(range(first + 1, schedule.steps + 1), loader, strict=False):
+    step, drawn = first, iter(loader)
+    while step < schedule.steps:
+        batch, before = next(drawn), step
         if not objective.training:
             objective.train()
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
@@ -78,9 +83,12 @@ def fit(
         nn.utils.clip_grad_norm_(objective.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        rates.step()
+        time_used = (time.monotonic() - started) / max(schedule.deadline - started, 1e-6)
+        step = min(max(step + 1, int(schedule.steps * time_used)), schedule.steps)
+        for _ in range(before, step):
+            rates.step()
         losses.append(loss.detach())
-        if is_check := step * schedule.checks % schedule.steps < schedule.checks:
+        if is_check := step * schedule.checks // schedule.steps > before * schedule.checks // schedule.steps:
             objective.eval()
             score = validate() if validate else float(step)
             if score >= state["score"]:

@@ -3,21 +3,23 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from factmill.conf.errors import UsageError
-from factmill.conf.schema import TYPES, Relation, Schema, stated_schema, wikidata_schema
+from factmill.conf.schema import Relation, Schema, spelled_type, stated_schema, wikidata_schema
 
 Descriptions = dict[str, dict[str, Any]]
-_KEYS = [field.name for field in fields(Relation) if field.name not in ("id", "symmetric", "qualifiers", "nearest")]
-_LISTS = {"head": TYPES, "tail": TYPES, "country": ("head", "tail")}
+_FIELDS = ("label", "iri", "head", "tail", "inverse", "country", "phrase")
+#: Only `teach` reads these.
+_HINTS = ("phrases", "not_phrases", "description", "examples", "not_examples")
+_LISTS = ("head", "tail", "country", "phrases", "not_phrases", "examples", "not_examples")
 _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\s<>\"{}|\\^`]+")
 
 
 def parse_descriptions(text: str, path: Path) -> Descriptions:
-    """Read a TOML file with one table of `Relation` fields per relation id."""
+    """Read a TOML file with one table of `Relation` fields, and hints for a teacher, per relation id."""
     try:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -32,19 +34,37 @@ def parse_descriptions(text: str, path: Path) -> Descriptions:
 def schema_of(ids: Iterable[str], descriptions: Descriptions) -> Schema:
     """A relation with the id of one of the default model's is that relation, unless it is described otherwise."""
     known = wikidata_schema() | stated_schema()
-    return {id: replace(known.get(id) or Relation(id, id), **descriptions.get(id, {})) for id in sorted(ids)}
+
+    def described(id: str) -> Relation:
+        fields = {key: value for key, value in descriptions.get(id, {}).items() if key in _FIELDS}
+        return replace(known.get(id) or Relation(id, id), **fields)
+
+    return {id: described(id) for id in sorted(ids)}
 
 
-def _checked(key: str, value: Any, place: str) -> str | tuple[str, ...]:
-    if key not in _KEYS:
-        raise UsageError(f"{place} has the key {key}. The keys are {', '.join(_KEYS)}; quote an id that has a dot.")
+def _checked(key: str, value: Any, place: str) -> Any:
+    if key not in _FIELDS + _HINTS:
+        keys = ", ".join(_FIELDS + _HINTS)
+        raise UsageError(f"{place} has the key {key}. The keys are {keys}; quote an id that has a dot.")
     if key in _LISTS:
-        values = value if isinstance(value, list) else [value]
-        if not all(each in _LISTS[key] for each in values):
-            raise UsageError(f"{place} has {key} = {value!r}; give a list from {', '.join(_LISTS[key])}.")
-        return tuple(values)
+        return tuple(_item(key, each, place) for each in (value if isinstance(value, list) else [value]))
+    return _item(key, value, place)
+
+
+def _item(key: str, value: Any, place: str) -> str | dict[str, str]:
+    if key == "examples" or (key == "not_examples" and isinstance(value, dict)):
+        if not (isinstance(value, dict) and value.keys() == {"text", "head", "tail"}):
+            raise UsageError(f'{place} has {value!r:.80} in {key}; give {{ text = "…", head = "…", tail = "…" }}.')
+        return {name: _text(name, str(part) if type(part) is int else part, place) for name, part in value.items()}
+    text = _text(key, value, place)
+    if key == "iri" and not _IRI.fullmatch(text):
+        raise UsageError(f"{place} has iri = {value!r}; give an absolute IRI without spaces.")
+    if key == "country" and text not in ("head", "tail"):
+        raise UsageError(f"{place} has country = {value!r}; give a list from head, tail.")
+    return spelled_type(text) if key in ("head", "tail") else text
+
+
+def _text(key: str, value: Any, place: str) -> str:
     if not (isinstance(value, str) and value.strip()):
         raise UsageError(f"{place} has {key} = {value!r}; give text.")
-    if key == "iri" and not _IRI.fullmatch(value):
-        raise UsageError(f"{place} has iri = {value!r}; give an absolute IRI without spaces.")
     return value

@@ -33,7 +33,8 @@ def data(write_jsonl, tmp_path):
     write_jsonl(tmp_path / "data" / "train.jsonl", RECORDS[:27])
     write_jsonl(tmp_path / "data" / "dev.jsonl", RECORDS[27:33])
     write_jsonl(tmp_path / "data" / "test.jsonl", RECORDS[33:] + RECORDS[:1])
-    (tmp_path / "data" / "schema.toml").write_text('[skipper]\nlabel = "skipper | of"\niri = "urn:x:skipper"\n')
+    schema = '[skipper]\nlabel = "skipper | of"\niri = "urn:x:skipper"\nhead = "person"\ntail = ["boat"]\n'
+    (tmp_path / "data" / "schema.toml").write_text(schema)
     return tmp_path / "data"
 
 
@@ -50,6 +51,8 @@ def test_a_relation_is_added_to_the_default_model(run, data, tmp_path, capsys):
     assert json.loads((out / "factmill.json").read_text())["relations"]["skipper"]["iri"] == "urn:x:skipper"
     facts = found("Eli Stone captains the Heron.", out) | found("Eli Stone was born in Leeds.", out)
     assert facts >= {("Eli Stone", "skipper", "Heron"), ("Eli Stone", "P19", "Leeds")}
+    (record,) = (each for each in predict("Eli Stone captains the Heron.", out, 0.5) if each["relation"] == "skipper")
+    assert (record["head_type"], record["tail_type"]) == ("Person", "boat")
 
     report = run(evaluate, "--model", out, "--data", data)
     assert report["f1"] >= 75 and report["expected"] == 3
@@ -60,17 +63,18 @@ def test_a_relation_is_added_to_the_default_model(run, data, tmp_path, capsys):
 
 
 def test_a_bare_encoder_learns_names_as_they_are_given(run, write_jsonl, tmp_path):
-    from transformers import BertConfig, BertModel
+    from transformers import BertConfig, BertModel, set_seed
 
     from factmill.models.folder import find_model
 
     base, out = tmp_path / "base", tmp_path / "model"
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 1}
+    set_seed(0)
     BertModel(BertConfig(**sizes)).save_pretrained(base)
     (base / "tokenizer.json").write_bytes((find_model().bundle() / "tokenizer.json").read_bytes())
     triples = {"Ada Quill left Leeds.": ["Quill", "P19", "Leeds"], "Oslo is in Oslo.": ["Oslo", "part", "Oslo"]}
     data = write_jsonl(tmp_path / "data.jsonl", [{"text": t, "triple_list": [fact]} for t, fact in triples.items()])
-    summary = run(train, "--data", data, "--out", out, "--base", base, "--epochs", 300, "--learning-rate", 3e-3)
+    summary = run(train, "--data", data, "--out", out, "--base", base, "--epochs", 600, "--learning-rate", 3e-3)
     assert (summary["kept_relations"], summary["validation"]) == (0, None)
     assert found(list(triples), out) == set(map(tuple, triples.values()))
 
@@ -119,6 +123,11 @@ def test_a_mistake_is_refused_and_leaves_nothing(run, data, tmp_path, arguments,
     result = run(train, "--data", data, "--out", tmp_path / "model", *arguments)
     assert result["code"] == 2 and message in result["error"]
     assert not (tmp_path / "model").exists()
+
+
+def test_a_type_that_the_schema_lacks_is_refused(run, data, write_jsonl):
+    write_jsonl(data / "train.jsonl", [RECORDS[0] | {"entities": [{"names": ["Petrel"], "type": "ship"}]}])
+    assert "record 1: the type 'ship' is not one of" in run(train, "--data", data, "--check")["error"]
 
 
 def test_check_reads_the_data_and_trains_nothing(data, capsys):

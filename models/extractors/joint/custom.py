@@ -2,20 +2,20 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
-from factmill.conf.schema import Schema
+from factmill.conf.schema import TYPES, Schema
 from factmill.models.evaluation.scoring import restricted
 from factmill.models.folder import ModelFolder, find_model
 from factmill.models.nn.base import find_base
 from factmill.models.text.windows import Windower
 from factmill.models.training.calibration import LIFT
-from factmill.models.training.examples import Example, longest_first, without_overlaps
+from factmill.models.training.examples import Example, Fact, longest_first, without_overlaps
 from factmill.models.training.job import Job
 from factmill.models.training.loop import Schedule
 from factmill.models.training.mixture import Source
@@ -85,7 +85,7 @@ def _taught_alone(job: Job, model: JointModel, examples: Sequence[Example]) -> J
 def _continued(job: Job, start: JointModel) -> JointModel:
     """Learn the new relations beside all that the starting model knows of names, types and its own relations."""
     parts = [part for each in restricted(job.examples, job.schema) for part in fitted(each, start.windower())]
-    read = completed(start, parts)
+    read = [with_own_types(each, job.schema) for each in completed(start, parts)]
     own = [replace(each, facts=tuple(f for f in each.facts if f.relation in job.schema)) for each in read]
     theirs = [replace(each, facts=tuple(f for f in each.facts if f.relation not in job.schema)) for each in read]
     keeps = not (job.only or start.schema.keys() <= job.schema.keys())
@@ -148,30 +148,51 @@ def _schedule(job: Job, parts: Sequence[Example], model: JointModel, defaults: _
     tokens = min(max(round((job.batch_size or defaults.batch_size) * length), _BATCH_TOKENS[0]), _BATCH_TOKENS[-1])
     steps = math.ceil((job.epochs or defaults.epochs) * len(parts) * length / tokens)
     rate = job.learning_rate or defaults.learning_rate * min(1, 384 / model.network.encoder.width) ** 2
-    return Schedule(steps if job.epochs else max(steps, defaults.least_steps), tokens, rate, job.seed)
+    steps = steps if job.epochs else max(steps, defaults.least_steps)
+    return Schedule(steps, tokens, rate, job.seed, deadline=job.deadline)
 
 
 def _typed(example: Example, schema: Schema) -> Example:
     """Give each mention one type: the data's, or else the first that one of its relations allows."""
-    roles: dict[int, tuple[str, ...]] = {}
-    for fact in example.facts:
-        if relation := schema.get(fact.relation):
-            ends = ((fact.head, relation.head), (fact.tail, relation.tail))
-            roles |= {entity: types for entity, types in ends if types}
+    roles = {
+        entity: tuple(type for type in allowed if type in TYPES) for _, _, entity, allowed in _ends(example, schema)
+    }
     mentions = (m._replace(types=(m.types or roles.get(m.entity) or ("Other",))[:1]) for m in example.mentions)
+    return with_own_types(replace(example, mentions=tuple(mentions)), schema)
+
+
+def with_own_types(example: Example, schema: Schema) -> Example:
+    """Give an entity that has no type which its relation allows the first that is in the user's own words."""
+    types = _types(example)
+    own = {
+        entity: next((type for type in allowed if type not in TYPES), "")
+        for _, _, entity, allowed in _ends(example, schema)
+        if set(allowed).isdisjoint(types.get(entity, ()))
+    }
+    mentions = (m._replace(own_type=m.own_type or own.get(m.entity, "")) for m in example.mentions)
     return replace(example, mentions=tuple(mentions))
+
+
+def _types(example: Example) -> dict[int, tuple[str, ...]]:
+    """Return each entity's types, its own first."""
+    return {m.entity: (m.own_type, *m.types) if m.own_type else m.types for m in example.mentions}
+
+
+def _ends(example: Example, schema: Schema) -> Iterator[tuple[Fact, str, int, tuple[str, ...]]]:
+    """Yield each fact's "head" and "tail" where they are typed, with the entity and the types that are allowed."""
+    for fact in example.facts:
+        for end in ("head", "tail") if fact.relation in schema else ():
+            if allowed := getattr(schema[fact.relation], end):
+                yield fact, end, getattr(fact, end), allowed
 
 
 def _widened(schema: Schema, examples: Sequence[Example]) -> Schema:
     """Let each relation join the types that it does in the examples, or extraction would drop such facts."""
     schema = dict(schema)
     for example in examples:
-        types = {mention.entity: mention.types for mention in example.mentions}
-        for fact in example.facts:
-            if (relation := schema.get(fact.relation)) and fact.holds > 0.5 and (relation.head or relation.tail):
-                head, tail = (
-                    allowed and tuple(dict.fromkeys(allowed + types.get(entity, ())))
-                    for allowed, entity in ((relation.head, fact.head), (relation.tail, fact.tail))
-                )
-                schema[fact.relation] = replace(relation, head=head, tail=tail)
+        types = _types(example)
+        for fact, end, entity, allowed in _ends(example, schema):
+            if fact.holds > 0.5 and set(allowed).isdisjoint(types.get(entity, ())):
+                wider: dict[str, Any] = {end: allowed + types.get(entity, ())[:1]}
+                schema[fact.relation] = replace(schema[fact.relation], **wider)
     return schema

@@ -123,7 +123,7 @@ def _continued(folder: ModelFolder, passages: Sequence[Example], schema: Schema)
     runner = start.runner() if torch.cuda.is_available() else OnnxRunner(folder.bundle(), torch.get_num_threads())
     unlabelled = [Example(part.text, complete=frozenset()) for part in parts]
     read = list(fill_labels(unlabelled, runner, start.windower(), start.schema))
-    examples = list(map(with_found_names, parts, read))
+    examples = [custom.with_own_types(each, schema) for each in map(with_found_names, parts, read)]
     return adapted(start, schema, akin_relations(examples, read)), examples
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from factmill.conf.schema import Schema
+from factmill.conf.schema import Schema, own_types
 from factmill.models.records import STATUSES, Document, Evidence, Qualifiers, Span, Status
 from factmill.models.text.windows import Window, Windower
 
@@ -17,6 +17,7 @@ from .confidence import Calibration, Signals
 from .details import read_details
 from .entities import NO_LINK, EntityTable, checked_links, name_key
 from .labels import Scores
+from .own_types import voted_types
 from .pronouns import agreeing_links
 from .reading import Habits, Mentions, Runner, character_spans, find_candidates, find_mentions, group_mentions, softmax
 
@@ -50,6 +51,8 @@ class Page:
     sentences: list[Span]
     entities: EntityTable = field(default_factory=EntityTable)
     statements: list[_Statement] = field(default_factory=list)
+    #: For each name: its entity's number, and its logits for the schema's own types.
+    own_types: list[tuple[int, np.ndarray]] = field(default_factory=list)
 
 
 class JointExtractor:
@@ -67,7 +70,7 @@ class JointExtractor:
         self._windower = Windower(tokenizer, habits.sentences_by_names, habits.skips_nameless)
         self._find = partial(find_mentions, least=habits.least_mention)
         self._checks_pronouns = habits.checks_pronouns
-        self._relations = list(schema.values())
+        self._relations, self._own_types = list(schema.values()), own_types(schema)
 
     def extract(self, documents: Sequence[Document], floor: float) -> list[list[Evidence]]:
         return [[evidence for evidence, _ in found] for found in self.explain(documents, floor)]
@@ -110,6 +113,8 @@ class JointExtractor:
             entity: page.entities.add([names[index] for index in indices], types[indices].sum(0))
             for entity, indices in members.items()
         }
+        if self._own_types:
+            page.own_types += [(numbers[each], scores.own_types[index]) for each in members for index in members[each]]
         # A title that is not part of the text names entities, but is no evidence. Nor is the stray "the" that a
         # model tags when its data disagree on whether names include it.
         entities = [
@@ -144,6 +149,7 @@ class JointExtractor:
     def _evidence(self, page: Page) -> list[tuple[Evidence, Signals]]:
         """Keep a fact's every statement, or else its one best guess."""
         entities = page.entities.resolve()
+        own = voted_types(((entities[number], logits) for number, logits in page.own_types), self._own_types)
         found = []
         seen: set[tuple] = set()
         for statement in sorted(page.statements, key=lambda statement: -statement.confidence):
@@ -151,7 +157,8 @@ class JointExtractor:
             if relation.symmetric and entities[tail_end.entity].name < entities[head_end.entity].name:
                 head_end, tail_end = tail_end, head_end
             head, tail = entities[head_end.entity], entities[tail_end.entity]
-            if (relation.head and head.type not in relation.head) or (relation.tail and tail.type not in relation.tail):
+            head_type, tail_type = own.get(head, head.type), own.get(tail, tail.type)
+            if not (_allows(relation.head, head.type, head_type) and _allows(relation.tail, tail.type, tail_type)):
                 continue
             fact = (head.name, relation.id, tail.name)
             place = (*fact, head_end.sentence, tail_end.sentence)
@@ -164,8 +171,8 @@ class JointExtractor:
                 " ".join(page.text[start:end] for start, end in quoted),
                 [_in_document(page, span) for span in quoted],
                 relation.id,
-                *(head.name, head.type, page.text[slice(*head_end.span)], _in_document(page, head_end.span)),
-                *(tail.name, tail.type, page.text[slice(*tail_end.span)], _in_document(page, tail_end.span)),
+                *(head.name, head_type, page.text[slice(*head_end.span)], _in_document(page, head_end.span)),
+                *(tail.name, tail_type, page.text[slice(*tail_end.span)], _in_document(page, tail_end.span)),
                 statement.confidence,
                 statement.status,
                 statement.qualifiers or None,
@@ -179,6 +186,10 @@ def page_of(document: Document, windower: Windower) -> Page:
     titled = text.startswith(title) and text[len(title) : len(title) + 1] in ("\n", "\r")
     line = f"{title}\n\n" if title and not titled else ""
     return Page(line + text, len(line), len(title), windower.sentences(line + text))
+
+
+def _allows(allowed: tuple[str, ...], built_in: str, own: str) -> bool:
+    return not allowed or built_in in allowed or own in allowed
 
 
 def _quoted(page: Page, head: _End, tail: _End) -> list[Span]:

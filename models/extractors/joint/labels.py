@@ -25,6 +25,8 @@ class Scores(NamedTuple):
     status: np.ndarray
     #: Reads the details of some of these facts. A format 1 model has none to give.
     detail: "Detailer | None" = None
+    #: M × the schema's own types. The network gives them as further columns of `types`.
+    own_types: np.ndarray = np.zeros((0, 0))
 
 
 #: The relator's outputs, in order.

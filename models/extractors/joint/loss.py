@@ -60,7 +60,9 @@ class Objective(nn.Module):
         weights = (batch["facts"][..., 5] * is_labelled)[..., None] * shares
         detail_loss = self._detail_loss(batch, pairs, status, places, weights)
 
-        mention_loss = _any_of(tags, batch["tags"]).sum() + 0.5 * (_any_of(types, batch["types"]).sum() + link_loss)
+        own_types = pad(types[..., len(TYPES) :], (0, 1))
+        type_loss = _any_of(types[..., : len(TYPES)], batch["types"]) + _any_of(own_types, batch["own_types"])
+        mention_loss = _any_of(tags, batch["tags"]).sum() + 0.5 * (type_loss.sum() + link_loss)
         return (mention_loss + relation_loss + detail_loss) / batch["ids"].numel()
 
     def _detail_loss(self, batch: Batch, pairs: Tensor, status: Tensor, places: Tensor, weights: Tensor) -> Tensor:

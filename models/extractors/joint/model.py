@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModel
 from transformers.utils import logging
 
-from factmill.conf.schema import BASIC_TYPES, FINER_TYPES, Schema
+from factmill.conf.schema import BASIC_TYPES, FINER_TYPES, TYPES, Schema, own_types
 from factmill.models.folder import USUAL_THRESHOLD, WEIGHTS, ModelFolder, write_manifest
 from factmill.models.nn.base import EMBEDDINGS, TOKENIZER, Base
 from factmill.models.nn.onnx import export_graph
@@ -31,6 +31,7 @@ _BY_RELATION = (
     *(f"relator.{layer}.{part}" for layer in ("holds", "stated") for part in ("weight", "bias")),
     "detailer.relations.weight",
 )
+_BY_TYPE = ("relator.types.weight", "relator.types.bias")
 
 
 @dataclass
@@ -51,7 +52,7 @@ class JointModel:
     def start(cls, base: Base, schema: Schema) -> "JointModel":
         config = {key: value for key, value in base.config().items() if not key.startswith("_")}
         config["attention_probs_dropout_prob"] = 0.0
-        network = Network(config, torch.from_numpy(base.embeddings()), len(schema))
+        network = _network(config, torch.from_numpy(base.embeddings()), schema)
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         pretrained = AutoModel.from_pretrained(base.path).state_dict()
@@ -61,7 +62,7 @@ class JointModel:
     @classmethod
     def load(cls, folder: ModelFolder) -> "JointModel":
         path, manifest = folder.bundle(), folder.manifest
-        network = Network(manifest["encoder"], load_file(path / EMBEDDINGS)["embeddings"], len(folder.schema))
+        network = _network(manifest["encoder"], load_file(path / EMBEDDINGS)["embeddings"], folder.schema)
         weights = load_file(path / WEIGHTS)
         network.load_state_dict(_from_format_1(weights, network) if manifest["format"] == 1 else weights)
         tokenizer, calibration = Tokenizer.from_file(str(path / TOKENIZER)), Calibration(**manifest["calibration"])
@@ -71,13 +72,15 @@ class JointModel:
     def with_schema(self, schema: Schema, akin: dict[str, str] | None = None) -> "JointModel":
         """Return a copy that scores these relations. Each starts as itself, or its `akin`, if this model knows that."""
         sources = [(akin or {}).get(id, id) for id in schema]
-        network = Network(self.config, self.network.embeddings, len(schema))
-        weights, fresh, known = self.network.state_dict(), network.state_dict(), list(self.schema)
-        for name in _BY_RELATION:
-            rows = [
-                weights[name][known.index(id)] if id in known else fresh[name][row] for row, id in enumerate(sources)
-            ]
-            weights[name] = torch.stack([row.cpu() for row in rows])
+        network = _network(self.config, self.network.embeddings, schema)
+        weights, fresh = self.network.state_dict(), network.state_dict()
+        types = [*TYPES, *own_types(self.schema)], [*TYPES, *own_types(schema)]
+        for names, known, wanted in ((_BY_RELATION, list(self.schema), sources), (_BY_TYPE, *types)):
+            for name in names:
+                rows = [
+                    weights[name][known.index(id)] if id in known else fresh[name][row] for row, id in enumerate(wanted)
+                ]
+                weights[name] = torch.stack([row.cpu() for row in rows])
         network.load_state_dict(weights)
         # Other relations may hold between words that are no names.
         habits = self.habits._replace(skips_nameless=False)
@@ -107,6 +110,10 @@ class JointModel:
         return write_manifest(path, "joint", self.schema, files, **details)
 
 
+def _network(config: dict[str, Any], embeddings: torch.Tensor, schema: Schema) -> Network:
+    return Network(config, embeddings, len(schema), len(own_types(schema)))
+
+
 def _export_graphs(network: Network, path: Path) -> None:
     hidden, ids, tokens = torch.zeros(1, 7, network.encoder.width), torch.zeros(1, 7, dtype=torch.long), {1: "tokens"}
     spans = torch.tensor([[[1, 1, 0], [2, 3, 0], [5, 5, 1]]])
@@ -124,6 +131,6 @@ def _export_graphs(network: Network, path: Path) -> None:
 def _from_format_1(weights: dict[str, torch.Tensor], network: Network) -> dict[str, torch.Tensor]:
     """Add an untrained detailer, and each finer type as a far less likely copy of its basic one."""
     rows = [*range(len(BASIC_TYPES)), *map(BASIC_TYPES.index, FINER_TYPES.values())]
-    types = {name: weights[name][rows] for name in ("relator.types.weight", "relator.types.bias")}
+    types = {name: weights[name][rows] for name in _BY_TYPE}
     types["relator.types.bias"][len(BASIC_TYPES) :] -= 5
     return network.state_dict() | weights | types

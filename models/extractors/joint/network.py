@@ -81,12 +81,12 @@ class Linker(nn.Module):
 class Relator(nn.Module):
     """Hidden states and mentions to the logits of `Scores`, and the pair vectors behind them."""
 
-    def __init__(self, width: int, relations: int) -> None:
+    def __init__(self, width: int, relations: int, own_types: int) -> None:
         super().__init__()
         self.relations = relations
         self.dropout = nn.Dropout(0.1)
         self.mention = nn.Linear(3 * width, WIDTH)
-        self.types = nn.Linear(WIDTH, len(TYPES))
+        self.types = nn.Linear(WIDTH, len(TYPES) + own_types)
         self.linker = Linker()
         self.roles = nn.Linear(2 * WIDTH, 2 * WIDTH + 3 * FEATURE)
         self.tokens = nn.Linear(width, 3 * FEATURE)
@@ -190,11 +190,11 @@ class Network(nn.Module):
 
     embeddings: Tensor
 
-    def __init__(self, config: dict[str, Any], embeddings: Tensor, relations: int) -> None:
+    def __init__(self, config: dict[str, Any], embeddings: Tensor, relations: int, own_types: int = 0) -> None:
         super().__init__()
         self.register_buffer("embeddings", embeddings.float(), persistent=False)
         self.encoder = Encoder(config)
-        self.relator = Relator(self.encoder.width, relations)
+        self.relator = Relator(self.encoder.width, relations, own_types)
         self.detailer = DetailReader(relations)
 
     def encode(self, ids: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:

@@ -35,7 +35,9 @@ class OnnxRunner:
             if len(mentions.first):
                 inputs = {"hidden": hidden, "ids": ids, "spans": mention_rows(window, mentions)[None]}
                 types, *logits, pairs = (output[0] for output in self._relator.run(RELATOR_OUTPUTS, inputs))
-                scores = Scores(_with_every_type(types), *logits)
+                scores = Scores(_with_every_type(types[:, : len(TYPES)]), *logits)._replace(
+                    own_types=types[:, len(TYPES) :]
+                )
                 if self._detailer:
                     scores = scores._replace(detail=partial(self._detail, pairs))
             yield window, mentions, scores

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from factmill.conf.schema import QUALIFIER_TYPES, TYPES, Schema
+from factmill.conf.schema import QUALIFIER_TYPES, TYPES, Schema, own_types
 from factmill.models.nn.padding import by_budget, padded
 from factmill.models.records import STATUSES
 from factmill.models.text.windows import Window, Windower
@@ -20,7 +20,7 @@ from factmill.models.training.mixture import Source, mix
 from .labels import BEGIN_ANAPHOR, BEGIN_NAME, IN_ANAPHOR, IN_NAME, OUTSIDE, TAGS
 
 Batch = dict[str, torch.Tensor]
-_FILLS = {"ids": -1, "entities": -1, "tags": True, "types": True}
+_FILLS = {"ids": -1, "entities": -1, "tags": True, "types": True, "own_types": True}
 #: Pairs grow with the square of this, so mentions past it are left to the tagger.
 _MAX_MENTIONS = 80
 _DOUBTFUL = 0.5
@@ -39,7 +39,9 @@ def locate(window: Window, mentions: Sequence[Mention]) -> list[tuple[int, int, 
     return located
 
 
-def to_arrays(example: Example, windower: Windower, relations: dict[str, int]) -> dict[str, np.ndarray]:
+def to_arrays(
+    example: Example, windower: Windower, relations: dict[str, int], own: Sequence[str] = ()
+) -> dict[str, np.ndarray]:
     window = windower.whole(example.text)
     located = locate(window, example.mentions)
     tags = _allowed_tags(window, located, example)
@@ -54,6 +56,7 @@ def to_arrays(example: Example, windower: Windower, relations: dict[str, int]) -
     covered = np.array([example.relations is None or relation in example.relations for relation in relations])
     spans = [(first, last, window.sentences[first]) for first, last, _ in located]
     types = [[not mention.types or name in mention.types for name in TYPES] for *_, mention in located]
+    owned = [[*(mention.own_type == name for name in own), mention.own_type not in own] for *_, mention in located]
     return {
         "ids": window.ids,
         "shapes": window.shapes,
@@ -61,6 +64,7 @@ def to_arrays(example: Example, windower: Windower, relations: dict[str, int]) -
         "spans": np.array(spans, np.int64).reshape(-1, 3),
         "entities": np.array([numbers[mention.entity] for *_, mention in located], np.int64),
         "types": np.array(types, bool).reshape(-1, len(TYPES)),
+        "own_types": np.array(owned, bool).reshape(-1, len(own) + 1),
         # Head, tail, relation, status, holds, stated. Padding has head and tail 0, a pair that no loss reads.
         "facts": np.array(rows, np.float32).reshape(-1, 6),
         "qualifiers": np.array(qualifiers, np.int64).reshape(-1, 2 + len(QUALIFIER_TYPES)),
@@ -100,6 +104,7 @@ class Batches(IterableDataset):
     def __init__(self, sources: Sequence[Source], windower: Windower, schema: Schema, tokens: int, seed: int) -> None:
         self.sources, self.windower, self.tokens, self.seed = sources, windower, tokens, seed
         self.relations = {relation: index for index, relation in enumerate(schema)}
+        self.own_types = own_types(schema)
         swapped = (example for source in sources if source.swap for example in source.examples[:5000])
         self.swapper = NameSwapper(swapped, schema)
 
@@ -108,7 +113,8 @@ class Batches(IterableDataset):
         random = Random(f"{self.seed} {worker.id if worker else 0}")
         examples = mix(self.sources, self.swapper, random)
         while True:
-            pool = [to_arrays(example, self.windower, self.relations) for example in islice(examples, self.tokens // 2)]
+            drawn = islice(examples, self.tokens // 2)
+            pool = [to_arrays(example, self.windower, self.relations, self.own_types) for example in drawn]
             # Batches are alike in length and then in mentions, since padded pairs cost as much as padded tokens.
             pool.sort(key=lambda arrays: len(arrays["spans"]))
             groups = list(by_budget([_rounded_up(len(arrays["ids"])) for arrays in pool], self.tokens))

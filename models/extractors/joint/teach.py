@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from factmill.conf.schema import TYPES, Relation, Schema
+from factmill.conf.schema import TYPES, Relation, Schema, own_types
 from factmill.models.records import STATUSES
 from factmill.models.text.windows import Window, Windower
 from factmill.models.training.examples import Example, Fact, Mention, alternatives, without_overlaps
 
 from .details import read_details
 from .labels import Scores
+from .own_types import voted_types
 from .reading import Mentions, Runner, character_spans, find_candidates, find_mentions, group_mentions, sigmoid
 from .targets import locate
 
@@ -24,6 +25,7 @@ def fill_labels(examples: Sequence[Example], runner: Runner, windower: Windower,
     windows = [windower.whole(example.text) for example in examples]
     owners = {id(window): example for window, example in zip(windows, examples, strict=True)}
     chosen: dict[int, list[Mention]] = {}
+    own = own_types(schema)
 
     def find(window: Window, tags: np.ndarray) -> Mentions:
         located = locate(window, _merged_mentions(owners[id(window)], window, find_mentions(window, tags)))
@@ -37,6 +39,7 @@ def fill_labels(examples: Sequence[Example], runner: Runner, windower: Windower,
             yield Example(example.text)
             continue
         mentions, numbers = _grouped(example, chosen.pop(id(window)), found, scores)
+        mentions = _with_own_types(mentions, scores, own)
         facts = _predicted_facts(window, found, mentions, scores, list(schema.values()))
         given = [
             f._replace(head=numbers[f.head], tail=numbers[f.tail])
@@ -77,6 +80,13 @@ def _grouped(
         votes[entity] += np.where(allowed, logits, -100.0) * (0.2 if mention.anaphor else 1.0)
     grouped = [m._replace(entity=e, types=(TYPES[votes[e].argmax()],)) for m, e in zip(mentions, entities, strict=True)]
     return grouped, {old: new for old, new in zip(given.tolist(), entities, strict=True) if old >= 0 and new >= 0}
+
+
+def _with_own_types(mentions: list[Mention], scores: Scores, own: Sequence[str]) -> list[Mention]:
+    """Give all of an entity's mentions the own type that one is labelled with, or else the model's."""
+    votes = ((mention.entity, scores.own_types[index]) for index, mention in enumerate(mentions))
+    types = voted_types(votes, own) | {mention.entity: mention.own_type for mention in mentions if mention.own_type}
+    return [mention._replace(own_type=types.get(mention.entity, "")) for mention in mentions]
 
 
 def _predicted_facts(

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from factmill.conf.schema import TYPES
 from factmill.models.nn.padding import by_budget, padded
 from factmill.models.text.windows import WINDOW_TOKENS, Window
 
@@ -84,7 +85,8 @@ class TorchRunner:
                     if count := counts[row]:
                         links, holds, stated, status = (part[place, :count, :count] for part in by_pair)
                         detail = partial(self._detail, pairs[place])
-                        scores[row] = Scores(types[place, :count], links, holds, stated, status, detail)
+                        built_in, own = np.split(types[place, :count], [len(TYPES)], -1)
+                        scores[row] = Scores(built_in, links, holds, stated, status, detail, own)
         return [(window, found[row], scores.get(row)) for row, window in enumerate(windows)]
 
     def _detail(self, pairs: Tensor, *chosen: np.ndarray) -> Details:

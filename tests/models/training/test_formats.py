@@ -48,7 +48,7 @@ def test_every_format_gives_the_same_example(tmp_path, name, encoding):
         ({"text": TEXT, "facts": "none"}, "facts is 'none'; give a list of objects"),
         ({"text": TEXT, "facts": [{"head": "Tarn", "relation": "r"}]}, "the field 'tail' is missing"),
         ({"text": TEXT, "facts": [], "entities": [{"names": "Tarn"}]}, "names is 'Tarn'"),
-        ({"text": TEXT, "facts": [], "entities": [{"names": ["Tarn"], "type": "ORG"}]}, "the type 'ORG'"),
+        ({"text": TEXT, "facts": [{"head": "a", "relation": "r", "tail": "b", "confidence": 2}]}, "confidence is 2"),
         ({"text": TEXT, "h": {"pos": [0, 99]}, "t": {"pos": [0, 1]}, "relation": "NA"}, "is not in the text"),
     ],
 )
@@ -92,7 +92,7 @@ def test_a_schema_file_describes_relations():
     assert (schema["P19"].label, schema["P19"].phrase) == ("place of birth", "is from")
 
 
-@pytest.mark.parametrize("text", ["a = 1", "[a", "[a]\nname = 'x'", "[a]\nhead = ['PER']", "[a]\niri = 'not one'"])
+@pytest.mark.parametrize("text", ["a = 1", "[a", "[a]\nname = 'x'", "[a]\nhead = [1]", "[a]\niri = 'not one'"])
 def test_a_bad_schema_file_is_refused(text):
     with pytest.raises(UsageError, match=r"^schema\.toml"):
         parse_descriptions(text, "schema.toml")
