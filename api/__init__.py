@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from factmill.pipelines.evaluate import evaluate
     from factmill.pipelines.evidence import evidence
     from factmill.pipelines.explore.entity import show
+    from factmill.pipelines.explore.path import path
     from factmill.pipelines.explore.view import view
     from factmill.pipelines.export import export
     from factmill.pipelines.extract import extract
@@ -44,6 +45,7 @@ _PLACES = {
     "read": "pipelines.read",
     "diff": "pipelines.diff",
     "show": "pipelines.explore.entity",
+    "path": "pipelines.explore.path",
     "view": "pipelines.explore.view",
     "complete": "pipelines.suggest.complete",
     "discover": "pipelines.suggest.discover",
@@ -82,6 +84,7 @@ __all__ = [
     "load_graph",
     "load_settings",
     "open_version",
+    "path",
     "predict",
     "read",
     "reclaim",

@@ -14,6 +14,7 @@ COMMANDS = {
     "read": "print documents as the model would get them",
     "diff": "list the facts that changed between two versions",
     "show": "print an entity's facts, with the sentences behind them",
+    "path": "print the chains of facts between two entities",
     "view": "write the graph as a page that works offline",
     "complete": "suggest missing facts",
     "discover": "suggest missing relations",

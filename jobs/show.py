@@ -5,13 +5,12 @@ from contextlib import nullcontext
 from typing import Any
 
 from factmill.jobs.common.arguments import Parser
-from factmill.jobs.common.facts import NoPandas, citation, count, fact_lines, figures, styled
+from factmill.jobs.common.facts import NoPandas, count, figures, listed, styled, with_sentences
 from factmill.jobs.common.printing import print_json
 from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.explore.entity import show
 
-_VERDICTS = {"negated": "denied: ", "uncertain": "uncertain: "}
-_DOCUMENTS, _ALIASES = 3, 12
+_ALIASES = 12
 
 
 @command
@@ -39,30 +38,17 @@ def _entity(entity: dict[str, Any]) -> Iterator[str]:
     details = f"{entity['type']}, {count(entity['degree'], 'fact')}, id {entity['seed_iri'] or entity['id']}"
     yield f"{styled(entity['name'], 'bold')}  {styled(f'({details})', 'dim')}"
     if aliases := [alias for alias in entity["aliases"] if alias != entity["name"]]:
-        yield styled(f"Also called {_listed(aliases, _ALIASES)}")
+        yield styled(f"Also called {listed(aliases, _ALIASES)}")
     if not entity["facts"]:
         yield f"Nothing is asserted of it with confidence {entity['min_confidence']} or more."
     for fact in entity["facts"]:
-        yield from _fact(fact, figures(fact) if fact["current"] else f"not current, {figures(fact)}")
+        yield ""
+        yield from with_sentences(fact, figures(fact) if fact["current"] else f"not current, {figures(fact)}")
     for doubt in entity["doubts"]:
-        yield from _fact(doubt, "denied or uncertain")
+        yield ""
+        yield from with_sentences(doubt, "denied or uncertain")
     if left := entity["degree"] - len(entity["facts"]) + entity["doubts_left_out"]:
         yield f"\n{left:,} more. Raise --facts to see them."
-
-
-def _fact(fact: dict[str, Any], remark: str) -> Iterator[str]:
-    yield ""
-    yield from fact_lines(fact, remark)
-    for quote in fact["evidence"]:
-        verdict = styled(_VERDICTS[quote["status"]], quote["status"]) if quote["status"] in _VERDICTS else ""
-        sentence = "".join(styled(part["text"], part["role"]) for part in quote["parts"]) or "(no sentence)"
-        documents = [citation(each["id"], each["title"], each["date"], each["url"]) for each in quote["documents"]]
-        yield f"    {verdict}{sentence}"
-        yield f"        {styled(f'in {_listed(documents, _DOCUMENTS)}', 'dim')}"
-
-
-def _listed(names: list[str], most: int) -> str:
-    return "; ".join(names[:most]) + (" and more" if len(names) > most else "")
 
 
 if __name__ == "__main__":

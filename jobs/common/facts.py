@@ -10,7 +10,8 @@ from factmill.jobs.common.printing import printable
 from factmill.models.resolution.qualifiers import in_words
 
 _STYLES = {"bold": "1", "dim": "2", "head": "34;4", "tail": "33;4", "negated": "31", "uncertain": "35"}
-_MOST_PERIODS = 8
+_VERDICTS = {"negated": "denied: ", "uncertain": "uncertain: "}
+_MOST_PERIODS, _MOST_DOCUMENTS = 8, 3
 
 
 class NoPandas:
@@ -42,6 +43,21 @@ def fact_lines(fact: Mapping[str, Any], remark: str) -> Iterator[str]:
     if len(entries) > _MOST_PERIODS:
         yield f"  · {len(entries) - _MOST_PERIODS:,} earlier"
     yield from (f"  · {styled(in_words(entry))}" for entry in entries[-_MOST_PERIODS:])
+
+
+def with_sentences(fact: Mapping[str, Any], remark: str) -> Iterator[str]:
+    """Yield `fact_lines`, and then each sentence with its documents."""
+    yield from fact_lines(fact, remark)
+    for quote in fact["evidence"]:
+        verdict = styled(_VERDICTS[quote["status"]], quote["status"]) if quote["status"] in _VERDICTS else ""
+        sentence = "".join(styled(part["text"], part["role"]) for part in quote["parts"]) or "(no sentence)"
+        documents = [citation(each["id"], each["title"], each["date"], each["url"]) for each in quote["documents"]]
+        yield f"    {verdict}{sentence}"
+        yield f"        {styled(f'in {listed(documents, _MOST_DOCUMENTS)}', 'dim')}"
+
+
+def listed(names: list[str], most: int) -> str:
+    return "; ".join(names[:most]) + (" and more" if len(names) > most else "")
 
 
 def figures(fact: Mapping[str, Any]) -> str:

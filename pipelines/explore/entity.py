@@ -11,13 +11,13 @@ from factmill.conf.errors import UsageError
 from factmill.models.resolution.qualifiers import held_on
 
 from .. import tables
-from ..graph.labels import FactKey, inverse_of, key_of, relation_label
+from ..graph.labels import FactKey, key_of, relation_label
 from ..graph.stored import parsed
 from ..runtime import files
 from ..store import Version, open_version
 from ..store.queries import read
 from ..tables import FACT_KEY
-from .quotes import Quote, among, find_quotes
+from .quotes import Quote, Quotes, among, find_quotes, with_inverses
 from .search import NameIndex
 
 #: Orders that depend on the graph alone.
@@ -46,7 +46,7 @@ def show(
 
     def keep(support: pa.Table) -> pa.Table:
         doubted = support.filter(pc.not_equal(support["status"], "asserted")).sort_by(_BY_CONFIDENCE)
-        listed = keys | {inverse for key in keys if (inverse := inverse_of(key, published.schema))}
+        listed = with_inverses(keys, published.schema)
         others = doubted.filter(pc.invert(among(doubted, listed)))
         doubts.update({id: list(dict.fromkeys(map(key_of, _about(others, id).to_pylist()))) for id in ids})
         wanted = listed | {key for found in doubts.values() for key in found[:facts]}
@@ -55,20 +55,23 @@ def show(
     quotes = find_quotes(published, ends, keep, sentences)
     entities = quotes.entities | _entities(published, set(ids) - quotes.entities.keys())
 
-    def describe(key: FactKey, row: dict[str, Any]) -> dict[str, Any]:
-        head, relation, tail = key
-        names = {"head": entities[head]["name"], "head_id": head, "relation": relation}
-        names |= {"relation_label": relation_label(published.schema, relation), "tail": entities[tail]["name"]}
-        return names | {"tail_id": tail} | parsed(row) | {"evidence": list(map(_evidence, quotes.of(key)))}
-
     found = [
         entities[id]
         | {"degree": len(own[id]), "min_confidence": published.min_confidence}
-        | {"facts": [describe(key_of(row), row) for row in chosen[id]]}
-        | {"doubts": [describe(key, {}) for key in doubts[id][:facts]], "doubts_left_out": len(doubts[id][facts:])}
+        | {"facts": [describe_fact(quotes, row) for row in chosen[id]]}
+        | {"doubts": [describe_fact(quotes, dict(zip(FACT_KEY, key, strict=True))) for key in doubts[id][:facts]]}
+        | {"doubts_left_out": len(doubts[id][facts:])}
         for id in sorted(ids, key=lambda id: -len(own[id]))
     ]
     return [entity for entity in found if entity["facts"] or entity["doubts"]] or found
+
+
+def describe_fact(quotes: Quotes, row: dict[str, Any]) -> dict[str, Any]:
+    """Return a row of the facts, or its key alone, with its names and its evidence."""
+    head, relation, tail = key = key_of(row)
+    names = {"head": quotes.entities[head]["name"], "head_id": head, "relation": relation}
+    names |= {"relation_label": relation_label(quotes.schema, relation), "tail": quotes.entities[tail]["name"]}
+    return names | parsed(row) | {"evidence": list(map(_evidence, quotes.of(key)))}
 
 
 def _with_current(facts: pa.Table) -> pa.Table:

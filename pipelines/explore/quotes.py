@@ -14,7 +14,7 @@ from factmill.conf.schema import Schema
 from factmill.models.records import Span
 
 from .. import tables
-from ..graph.fields import QUOTED
+from ..graph.fields import FROM_DOCUMENT, QUOTED
 from ..graph.labels import FactKey, inverse_of, key_of
 from ..graph.stored import read_documents
 from ..store import Version
@@ -68,7 +68,16 @@ class Quotes:
         return own + [quote.turned() for quote in inverse if quote.status != "asserted" and quote.text not in said]
 
 
-def find_quotes(version: Version, wanted: Wanted, keep: Callable[[pa.Table], pa.Table], most: int) -> Quotes:
+def quotes_of(version: Version, keys: Collection[FactKey], most: int) -> Quotes:
+    """Find the `most` best sentences of each status for these facts."""
+    listed = with_inverses(keys, version.schema)
+    heads = {"head_id": {head for head, _, _ in listed}}
+    return find_quotes(version, heads, lambda support: support.filter(among(support, listed)), most)
+
+
+def find_quotes(
+    version: Version, wanted: Wanted, keep: Callable[[pa.Table], pa.Table], most: int, copies: int = _COPIES
+) -> Quotes:
     """Find each fact's `most` best sentences of each status, in the support that counts and that `keep` returns."""
 
     def best(rows: pa.Table) -> pa.Table:
@@ -78,7 +87,7 @@ def find_quotes(version: Version, wanted: Wanted, keep: Callable[[pa.Table], pa.
         kept = []
         for key in zip(*(rows[name].to_pylist() for name in (*FACT_KEY, "status")), strict=True):
             seen[key] += 1
-            kept.append(seen[key] <= most * _COPIES)
+            kept.append(seen[key] <= most * copies)
         return rows.filter(pa.array(kept, pa.bool_()))
 
     rows = read_best(version, "support", [*FACT_KEY, "confidence", "status"], wanted, _BULKY, best).to_pylist()
@@ -100,6 +109,10 @@ def find_quotes(version: Version, wanted: Wanted, keep: Callable[[pa.Table], pa.
         found[key] += quotes.values()
     _add_details(version, [document for quotes in found.values() for quote in quotes for document in quote.documents])
     return Quotes(version.schema, found, entities)
+
+
+def with_inverses(keys: Collection[FactKey], schema: Schema) -> set[FactKey]:
+    return {each for key in keys for each in (key, inverse_of(key, schema)) if each}
 
 
 def among(rows: pa.Table, keys: Collection[FactKey]) -> pa.ChunkedArray:
@@ -145,5 +158,5 @@ def _searched(sentence: str, names: list[str]) -> Span:
 def _add_details(version: Version, documents: Collection[dict[str, Any]]) -> None:
     known = read_documents(version, {document["id"] for document in documents})
     for document in documents:
-        document |= known[document["source"], document["id"]]
+        document |= known.get((document["source"], document["id"])) or dict.fromkeys(("date", *FROM_DOCUMENT))
         document["title"] = document["title"] or ""

@@ -7,8 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from factmill.conf.schema import COMMON_TYPES, LITERAL_TYPES
+
 from ..graph.ranks import degrees, number_ends, pagerank
 
+ATTRIBUTE_TYPES = LITERAL_TYPES + COMMON_TYPES
 #: Around an entity, the most facts that each neighbour adds, so that one country does not fill the page.
 _PER_NEIGHBOUR = 15
 #: Many facts end in one year, number, title or kind, and they have little else in common.

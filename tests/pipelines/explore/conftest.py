@@ -15,6 +15,17 @@ def markup():
 
 
 @pytest.fixture(scope="session")
+def elsewhere(spark):
+    """Return a function that gives a knowledge base an address which only Spark can read."""
+
+    def mount(kb):
+        spark._jsc.hadoopConfiguration().set(f"fs.viewfs.mounttable.{kb.parent.name}.link./kb", kb.as_uri())
+        return f"viewfs://{kb.parent.name}/kb"
+
+    return mount
+
+
+@pytest.fixture(scope="session")
 def kb(spark, write_jsonl, tmp_path_factory):
     """A small graph around Marta Velling, and apart from it a port with forty ships."""
     folder = tmp_path_factory.mktemp("explore")
@@ -50,6 +61,7 @@ def kb(spark, write_jsonl, tmp_path_factory):
         record("firm", "Norvane Materials", "P112", "Marta Velling", "Marta Velling founded Norvane Materials."),
         record("firm", "Norvane Materials", "P159", "Tromsø"),
         record("firm", "Norvane Materials", "P571", "1994", "Norvane Materials dates from 1994."),
+        record("port", "Skarvik", "P571", "1994"),
         record("film", "Tartu", "P57", "Tomas Aldergrove", head_type="Work"),
         record(MARKUP, MARKUP, MARKUP, "Norvane Materials", f"{MARKUP} and Norvane Materials"),
         *(record("port", f"Vessel {n}", "home port", "Skarvik", f"Vessel {n} sails from Skarvik.") for n in range(40)),

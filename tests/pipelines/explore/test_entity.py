@@ -77,7 +77,7 @@ def test_the_command_says_what_it_leaves_out_and_escapes_control_characters(kb, 
     assert job.main(["Quillon", "Labs", "--kb", str(kb)]) == 0
     assert job.main(["norvane materials", "--kb", str(kb)]) == 0
     printed = capsys.readouterr().out
-    assert "37 more. Raise --facts" in printed
+    assert "38 more. Raise --facts" in printed
     assert "Nothing is asserted of it with confidence 0.8" in printed
     assert "(no sentence)" in printed
     assert "\\x1b[2J" in printed and "\x1b" not in printed
@@ -89,9 +89,8 @@ def test_the_command_imports_neither_spark_nor_pandas(kb):
     assert json.loads(printed) == show(None, kb, "velling")[0]
 
 
-def test_another_file_system_gives_the_same_through_spark(spark, kb):
-    spark._jsc.hadoopConfiguration().set("fs.viewfs.mounttable.explored.link./kb", kb.as_uri())
-    assert show(spark, "viewfs://explored/kb", "velling") == show(None, kb, "velling")
+def test_another_file_system_gives_the_same_through_spark(spark, kb, elsewhere):
+    assert show(spark, elsewhere(kb), "velling") == show(None, kb, "velling")
 
 
 spans = st.none() | st.lists(st.integers(0, 30), min_size=2, max_size=2).map(sorted)

@@ -19,7 +19,7 @@ def test_the_motif_finds_the_founder_and_only_ranks_cost_a_ranking(spark, kb):
     names = {"spark": spark}
     exec(block("python").replace('"kb"', repr(str(kb))), names)
     assert [tuple(row) for row in names["founders"].collect()] == [ANSWER]
-    assert names["central"].first()[:2] == ("Skarvik", 40)
+    assert names["central"].first()[:2] == ("Skarvik", 41)
     plans = [names[query]._jdf.queryExecution().optimizedPlan().toString() for query in ("founders", "central")]
     assert ["MapInArrow" in plan for plan in plans] == [False, True]
 

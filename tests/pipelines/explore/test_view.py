@@ -63,7 +63,7 @@ def test_search_leads_to_a_fact_and_its_denial_and_filters_hide_facts(page):
     page.get_by_label("home port").uncheck()
     assert shown(page) == every - 41
     page.get_by_role("button", name="Date", exact=True).click()
-    expect(page.locator("#filtered")).to_have_text(f"The filters leave {every - 42} facts.")
+    expect(page.locator("#filtered")).to_have_text(f"The filters leave {every - 43} facts.")
 
 
 def test_markup_in_a_document_stays_text(page, markup):
@@ -78,7 +78,7 @@ def test_markup_in_a_document_stays_text(page, markup):
 def test_a_part_of_the_graph_says_what_it_leaves_out(kb, tmp_path, capsys):
     page = tmp_path / "new" / "graph.html"
     assert job.main(["--kb", str(kb), "--to", str(page), "--around", "ilmar rebane"]) == 0
-    note = "Left out: 44 facts and 46 entities"
+    note = "Left out: 45 facts and 46 entities"
     assert note in capsys.readouterr().out
     assert note in page.read_text() and "Skarvik" not in page.read_text()
     assert str(kb.parent) not in page.read_text()
