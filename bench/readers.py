@@ -1,7 +1,8 @@
 """Each reader's speed, its share of an extract, and its memory on a file ten times the size. Needs python-docx.
 
 The files are written from one set of articles: `--articles` if given, else generated prose. Real files of any format
-can be measured beside them. Each measurement is one process on one core, without Spark, in CPU time.
+can be measured beside them, once and in ten copies. Each measurement is one process on one core, without Spark,
+in processor time.
 """
 
 import argparse
@@ -11,14 +12,18 @@ import gzip
 import io
 import json
 import random
+import re
+import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import textwrap
 import time
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from factmill.conf.settings import load_settings
@@ -134,6 +139,55 @@ def word(article: dict[str, str]) -> bytes:
     return data.getvalue()
 
 
+def mailbox(found: Articles) -> bytes:
+    form = "From a@b Mon Jan  6 10:00:00 2020\nFrom: a@b\nMessage-ID: <{id}@b>\nSubject: {title}\n\n{text}\n\n"
+    return "".join(form.format(**article) for article in found).encode()
+
+
+def workbook(found: Articles) -> bytes:
+    from openpyxl import Workbook
+
+    book, data = Workbook(write_only=True), io.BytesIO()
+    sheet = book.create_sheet()
+    for cells in [[*found[0]], *([a["id"], a["title"], f"{a['title']}. {a['text']}"] for a in found)]:
+        sheet.append(cells)
+    book.save(data)
+    return as_excel_saves(data)
+
+
+def as_excel_saves(book: io.BytesIO) -> bytes:
+    """Move a workbook's texts from its cells to a table of their own."""
+    from openpyxl.xml.constants import SHARED_STRINGS
+
+    with zipfile.ZipFile(book) as packed:
+        parts = {name: packed.read(name).decode() for name in packed.namelist()}
+    cell, sheet, numbers = re.compile('t="inlineStr"><is>(.*?)</is>', re.S), "xl/worksheets/sheet1.xml", count()
+    texts = "".join(f"<si>{text}</si>" for text in cell.findall(parts[sheet]))
+    parts["xl/sharedStrings.xml"] = f"<sst>{texts}</sst>"
+    parts[sheet] = cell.sub(lambda _: f't="s"><v>{next(numbers)}</v>', parts[sheet])
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", listed)
+    return zipped(parts)
+
+
+def zipped(files: dict[str, str]) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for name, text in files.items():
+            packed.writestr(name, text)
+    return data.getvalue()
+
+
+def tarred(found: Articles) -> bytes:
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz", compresslevel=1) as packed:
+        for article in found:
+            entry, text = tarfile.TarInfo(f"{article['id']}.txt"), article["text"].encode()
+            entry.size = len(text)
+            packed.addfile(entry, io.BytesIO(text))
+    return data.getvalue()
+
+
 #: Formats of which one file holds all the articles, and those of which a folder does.
 FILES: dict[str, Callable[[Articles], bytes]] = {
     "jsonl": lines,
@@ -141,6 +195,10 @@ FILES: dict[str, Callable[[Articles], bytes]] = {
     "json": lambda found: json.dumps(found).encode(),
     "csv": table,
     "parquet": parquet,
+    "xlsx": workbook,
+    "mbox": mailbox,
+    "zip": lambda found: zipped({f"{article['id']}.txt": article["text"] for article in found}),
+    "tar.gz": tarred,
     "doc.bz2": docs,
     "xml.bz2": dump,
     "warc.gz": lambda found: archive(found, "resource", "text/html", page),
@@ -204,6 +262,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("real", nargs="*", type=Path, help="further files or folders to measure")
     parser.add_argument("--articles", help="any input, whose documents are written in each format")
+    parser.add_argument("--formats", nargs="*", default=[*FILES, "delta", *FOLDERS], help="default: all")
     parser.add_argument("--mb", type=float, default=5, help="text in the smaller file (default: 5)")
     parser.add_argument("--model-rate", type=float, help="the model's MB/s per core (default: measured)")
     parser.add_argument("--read", help=argparse.SUPPRESS)
@@ -224,11 +283,14 @@ def main() -> None:
         speeds = f"{stored / seconds:>10.1f}{size / seconds:>10.1f}{seconds / (seconds + size / rate):>11.1%} "
         print(f"{name[:21]:<22}{speeds}" + "".join(f"{peak:>8.0f}" for *_, peak in runs), flush=True)
 
-    for kind in [*FILES, "delta", *FOLDERS]:
+    for kind in arguments.formats:
         with tempfile.TemporaryDirectory() as folder:
             report(kind, *(write(kind, found, Path(folder, f"{len(found)}.{kind}")) for found in (small, large)))
     for path in arguments.real:
-        report(path.name, path)
+        with tempfile.TemporaryDirectory() as folder:
+            for copy in range(10):
+                (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(folder, f"{copy}-{path.name}"))
+            report(path.name, path, Path(folder))
     return None
 
 

@@ -19,7 +19,7 @@ _TEXT = (
     "contenthtml bodyhtml htmlcontent htmlbody",
     "description summary message",
     "paragraphs",
-    "sentences extract html",
+    "sentences extract html selftext",
 )
 #: A text under another name may be a teaser or a reply's status, beside the real thing.
 _SURE = frozenset(" ".join(_TEXT[:2]).split())

@@ -63,6 +63,8 @@ def find_text(fields: Fields, given: str) -> Text | None:
     if given:
         value, holders = _follow(fields, given, "text", ())
         return None if value is ABSENT else Text(given, unwrapped(value), holders)
+    if "_source" in fields and "highlight" in fields:  # Elasticsearch's excerpts have the names of the whole texts.
+        fields = fields | {"highlight": None}
     texts = [*_texts((fields,))]
     if len(texts) < 2:
         return texts[0] if texts else None
@@ -100,9 +102,16 @@ def as_text(value: Any) -> str | None:
         return None
     parts = [_paragraph(item) for item in value]
     texts = [part for part in parts if part]
+    if _are_runs(value):
+        return "".join(texts)
     if not texts and None in parts:
         return None
     return ("\n\n" if any(" " in text for text in texts) else " ").join(texts)
+
+
+def _are_runs(items: list[Any]) -> bool:
+    """Return whether these are the stretches of one paragraph, as editors of rich text store them."""
+    return any(isinstance(item, dict) and item.get("type") == "text" and "marks" in item for item in items)
 
 
 def _paragraph(item: Any) -> str | None:

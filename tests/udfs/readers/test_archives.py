@@ -6,6 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from factmill.udfs.readers import read_table
 
@@ -89,6 +90,17 @@ def test_a_workbook(read):
     assert [(row.position, row.outcome) for row in rows[2:]] == [("sheet Sums", "skipped"), ("sheet Old", "skipped")]
     [row] = read("a.xlsx", workbook(Sums=[["year", "sum"], [1, 2]]))
     assert row.outcome == "unreadable" and "--text-column" in row.reason
+
+
+def test_texts_that_are_stored_apart_from_their_cells_as_excel_does(read):
+    book = ZipFile(io.BytesIO(workbook(News=[["text"], [1], [0], [1]])))
+    parts = {name: book.read(name).replace(b't="n"', b't="s"') for name in book.namelist()}
+    runs = ("", "Bo won in "), ("<strike/>", "Oslo"), ("", "Riga"), ('<vertAlign val="superscript"/>', "1"), ("", ".")
+    rich = "".join(f"<r><rPr>{look}</rPr><t>{text}</t></r>" for look, text in runs)
+    parts["xl/sharedStrings.xml"] = f"<sst><si>{rich}</si><si><t>Zoë won._x000D_</t><rPh><t>Zo</t></rPh></si></sst>"
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].decode().replace("</Types>", listed)
+    assert [row.text for row in read("a.xlsx", zipped(parts))] == ["Zoë won.\r", "Bo won in Riga.", "Zoë won.\r"]
 
 
 def test_a_workbook_as_a_table(tmp_path):

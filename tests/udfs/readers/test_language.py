@@ -18,6 +18,7 @@ from factmill.udfs.readers.cleaning.language import foreign_language
         "Ana 🎉🎉 loves Köln 😍",
         "Claire Morel directed Une maison comme la nôtre.",
         "Giulia Bianchi is an Italian painter.",
+        "Иван Петров (Ivan Petrov), Acme Ltd",
         "ACME BUYS MÜLLER GMBH",
         "Members:\nJürgen Groß\nFrançois Lefèvre\nPedro de la Vega\nGiovanni di Stefano",
         "Carabus auratus\nCarabus violaceus\nCarabus nemoralis\nCarabus granulatus\nCarabus coriaceus",
@@ -47,6 +48,9 @@ def test_english_is_kept(text):
         ("zh", "该公司的CEO在The Times上宣布了与Bank of America合作开发的新产品/服务。"),
         ("ja", "NASAとJAXAはISSでAIの実験を行った。"),
         ("ko", "NASA와 IBM은 AI 협약을 맺었다."),
+        ("ko", "삼성 SDI와 BMW"),
+        ("ru", "Компания IBM и NASA в США"),
+        ("th", "บริษัท IBM และ NASA ร่วมมือกัน"),
     ],
     ids=lambda value: value[:20],
 )

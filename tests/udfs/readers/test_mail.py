@@ -30,6 +30,10 @@ def test_a_message_is_a_document(read, name, content):
         f"Tom Oll wrote:\n> {OLD}\n\n{OWN}\n-- \nAnn Oll\nAcme Ltd\n",
         f"{OWN}\n\n-----Original Message-----\nFrom: Tom\n\n{OLD}",
         f"{OWN}\n\n________________\nFrom: Tom\nSent: Thursday\nTo: Ann\nSubject: Zoë\n\n{OLD}",
+        f"{OWN}\n\nVon: Tom\nGesendet: Donnerstag\nAn: Ann\nBetreff: Zoë\n\n{OLD}",
+        f"{OWN}\n\n\nTom Oll\n04/02/2020 10:12 AM\nTo: Ann Oll/Sales\ncc:\nSubject: Zoë\n\n{OLD}",
+        f"<div>{OWN}</div><hr><div><b>From:</b> Tom<br><b>Sent:</b> Thursday<br><b>To:</b> Ann</div><p>{OLD}</p>",
+        "Zoë<https://example.org/z> was born in Malmö. [cid:image1.png@01]",
         f'<div>{OWN}</div><div class="gmail_attr">Tom said:</div><blockquote class="gmail_quote">{OLD}</blockquote>',
     ],
 )

@@ -126,6 +126,34 @@ def test_accents_join_their_letters_and_hidden_words_go(kept):
     assert kept(page) == ["Jürgen Léon ran `ls` in Riga."]
 
 
+@pytest.mark.parametrize(
+    ("drawn", "colour", "text"),
+    [
+        ("111 703 m 131 703 l S", 0, "Zoe ran to Riga."),
+        ("111 702.5 20 0.6 re f", 0, "Zoe ran to Riga."),
+        ("111 699 m 131 699 l S", 0, "Zoe ran to Oslo Riga."),
+        ("20 703 m 500 703 l S", 0, "Zoe ran to Oslo Riga."),
+        ("", 1, "Zoe ran to Riga."),
+        ("110 695 24 15 re f", 1, "Zoe ran to Oslo Riga."),
+    ],
+)
+def test_words_that_are_struck_out_or_white_on_white(kept, drawn, colour, text):
+    assert kept(f"{drawn} " + block(f"Zoe ran to ) Tj {colour} g (Oslo ) Tj 0 g (Riga.", x=63)) == [text]
+
+
+def test_a_mark_that_the_font_raises(read):
+    """The text says "1" on the baseline, and the font draws its raised form."""
+    font = b"/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[49/onesuperior]>>/ToUnicode 9 0 R"
+    letters = b"9 0 obj\n<</Length 37>>\nstream\n1 beginbfchar <31> <0031> endbfchar  \nendstream\nendobj\ntrailer"
+    data = pdf(block("Zoe left Tartu1 in 20051.")).replace(b"/Encoding/WinAnsiEncoding", font)
+    assert read("a.pdf", data.replace(b"trailer", letters))[0].text == "Zoe left Tartu in 2005."
+
+
+def test_lines_beside_a_picture_are_short(kept):
+    lines = [FULL[0], "ferries. Its founder, the chemist,", "married the painter Anna Maria", "Oll in 1994."]
+    assert kept(block(*lines)) == [" ".join(lines)]
+
+
 def test_references_are_left_out_and_a_great_loss_is_listed(read):
     entries = [
         f"Oll, T. ({year}). The mills of the north and their owners. Tartu: Kraav." for year in range(1990, 1999)

@@ -27,6 +27,7 @@ SHAPES = {
     "deep reply": {"message": "ok", "data": {"total": 2, "articles": FLAT}},
     "teasers": [{"id": name, "description": "Read on.", "fields": {"body": text}} for name, text in PAIRS],
     "elasticsearch": {"took": 3, "hits": {"total": {"value": 2}, "hits": HITS}},
+    "highlights": {"hits": {"hits": [hit | {"highlight": {"body": ["<em>born</em>"]}} for hit in HITS]}},
     "wordpress": [
         {"id": name, "excerpt": {"rendered": "More"}, "content": {"rendered": f"<p>{text}</p>", "protected": False}}
         for name, text in PAIRS
@@ -95,6 +96,10 @@ def test_nested_columns_of_tables(read, tmp_path):
         (str([ANN, "Bo's firm won."]), f"{ANN}\n\nBo's firm won."),
         ("Ann -LRB- born 1961 -RRB- won .", "Ann (born 1961) won ."),
         ("Ann was born in Tartu¹ in 1961².", "Ann was born in Tartu in 1961."),
+        ("Ann joined Rolls-\nRoyce†, a manu-\r\nfacturer.", "Ann joined Rolls-Royce, a manufacturer."),
+        ("Ann was born in ~~Oslo~~ Tartu.", ANN),
+        ('Ann was born in [caption id="a"]<img src="a">Oslo Town Hall[/caption]Tartu.', ANN),
+        ([{"content": [{"type": "text", "text": t, "marks": []} for t in (ANN[:16], ANN[16:])]}], ANN),
         ("R&D; if a < b > c,  10³ m² [1] stay.", "R&D; if a < b > c,  10³ m² [1] stay."),
     ],
 )

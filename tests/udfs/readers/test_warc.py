@@ -145,3 +145,8 @@ def test_zstd_with_a_dictionary(read, pack):
     frames = b"".join(zstd.compress(capture, zstd_dict=dictionary) for capture in captures[:3])
     rows = read("a.warc.zst", b"\x5d\x2a\x4d\x18" + len(stored).to_bytes(4, "little") + stored + frames)
     assert [row.text for row in rows] == [PROSE] * 3
+
+
+@pytest.mark.parametrize("kind", ["text/plain", "application/octet-stream"])
+def test_a_page_is_known_by_its_bytes_whatever_the_server_calls_it(read, kind):
+    assert read("a.warc", response("http://a/", BODY, headers=f"Content-Type: {kind}"))[0].text == PROSE

@@ -182,3 +182,25 @@ def test_markdown_gives_its_front_matter_and_no_marks(read, header):
 )
 def test_a_field_gives_the_text_that_it_shows(field, text):
     assert clean_fragment(field) == text
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        'Tartu<span class="citation">6</span>',
+        'Tartu<span style="font-size:70%;vertical-align:top">10</span>',
+        'Tartu<a href="/notes/14">14</a>',
+        "Tartu<button>13</button>",
+        'Tartu<span class="u-hiddenVisually">(opens a window)</span><i class="material-icons">launch</i>',
+        '<span class="pagenum">[Pg 12]</span>Tartu',
+        '<img src="a"><span class="caption">Oslo Castle</span> Tartu',
+        '<div class="image-credit">Oslo City Archives</div>Tartu',
+        '<figure><img src="a"><figcaption>Oslo City Archives</figcaption></figure> Tartu',
+    ],
+)
+def test_what_stands_in_a_sentence_and_is_no_part_of_it(words):
+    assert cleaned(f"<div>Ann Marsh was born in {words}.</div>").text == BORN
+
+
+def test_a_linked_number_or_ending_is_no_mark():
+    assert cleaned('<p>The mill<a href="/m">s</a> cost $<a href="/p">90</a>.</p>').text == "The mills cost $90."

@@ -123,3 +123,9 @@ def test_wikiextractor_gives_its_url_and_no_sentence_with_a_gap(read):
     text = "Ann sang. It lies at a height of . It is formula_1 long.  was born in Riga. Bo sang."
     [row] = read("wiki_00", f'<doc id="1" url="http://w?curid=1" title="A">\nA\n\n{text}\n</doc>\n')
     assert (row.id, row.url, row.text) == ("1", "http://w?curid=1", "Ann sang. Bo sang.")
+
+
+@pytest.mark.parametrize("lost", ["{{Firm}} Ltd was founded by Bo.", "Bo was born in {{{1|Oslo}}} in 1950."])
+def test_a_sentence_may_lose_its_first_word_or_an_argument(lost):
+    source = f"{{{{Taxobox\n|a=b}}}} Ann won. {lost} Cy won.\n\n{lost}"
+    assert clean_wikitext(Row(text=source)).text == "Ann won. Cy won."

@@ -53,10 +53,13 @@ _ABSENT_CLASSES = _words(
     "sr-only visually-hidden visuallyhidden screen-reader-text element-invisible offscreen placeholder strike "
     "strikethrough line-through tooltiptext tooltip-text sidenote marginnote footnote-definition footnotes "
     "footnote footnote-ref footnote-reference fnref noteref "
+    "show-for-sr a11y-hidden assistive-text material-icons tooltip-content pagenum pageno page-number "
     # MediaWiki's names, which many other sites use too.
     "references reflist refbegin hatnote navbox infobox toc printfooter catlinks mw-jump mw-jump-link mw-editsection "
     "ipa sortkey ambox sitesub coordinates"
 )
+#: The many spellings of a class for text that only a screen reader gets.
+_UNSIGHTED = re.compile(r"visually-?_?hidden|hidden-?_?visually|screen-?_?reader-?_?(?:only|text)|sronly", re.I)
 _RAISED_CLASSES = _words("sup super superscript fn ref reference")
 _FURNITURE = re.compile(
     r" (?:nav|navbar|navigation|menu|breadcrumbs?|sidebar|footer|masthead|rail|pagination|pager|toolbar|noprint"
@@ -129,7 +132,7 @@ def _styled(style: str, is_container: bool) -> Kind | None:
 @lru_cache(maxsize=8192)
 def _named(tag: str, classes: str, name: str) -> Kind:
     names = f"{classes} {name}".lower().split()
-    if not _ABSENT_CLASSES.isdisjoint(names):
+    if not _ABSENT_CLASSES.isdisjoint(names) or _UNSIGHTED.search(classes):
         return Kind.ABSENT
     if not _HIDDEN_CLASSES.isdisjoint(names) and not re.search(r"[-:](?:block|flex|inline|grid)|visible-", classes):
         return Kind.HIDDEN

@@ -26,6 +26,8 @@ _EAST_ASIAN = re.compile("[ぁ-ヿ㐀-鿿가-힣]")
 _EAST_ASIAN_SENTENCE = re.compile("[。，！？]|[ぁ-ヿ㐀-鿿]{8}|[A-Za-z][ぁ-ヿ㐀-鿿가-힣]|[A-Z] [ぁ-ヿ㐀-鿿]+ [A-Z]")
 #: A word in lower case after another Latin word. A borrowed term has one at most, and English many.
 _LATIN_PHRASE = re.compile(r"[A-Za-z),] [a-z]{2,}\b|(?<= )(?:is|was|the|and|of)(?= )")
+_LOWER_CASE_WORD = re.compile(r"(?<![A-Za-z])[a-z]{2,}(?![A-Za-z])")
+_NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u1eff]+")
 _SAMPLE = 600
 
 
@@ -34,6 +36,8 @@ def foreign_language(text: str) -> str | None:
     if len(text) > 3 * _SAMPLE:
         text = " ".join(text[start : start + _SAMPLE] for start in (0, len(text) // 3, 2 * len(text) // 3))
     if not text.isascii() and (language := _east_asian(text)):
+        return language
+    if not text.isascii() and (language := _other_script(text)):
         return language
     tokens = text.split()
     if len(_ENGLISH.findall(f" {' '.join(tokens)} ")) * 25 > len(tokens):
@@ -64,6 +68,17 @@ def _east_asian(text: str) -> str | None:
     if len(re.findall("[가-힣]", text)) * 2 > signs:
         return "ko"
     return "ja" if len(re.findall("[ぁ-ヿ]", text)) * 10 > signs else "zh"
+
+
+def _other_script(text: str) -> str | None:
+    """A line may be mostly Latin names, with all its other words in another script. Brackets hold a name's own form."""
+    if _LOWER_CASE_WORD.search(text) or not re.search("[A-Z]", text):
+        return None
+    words = _NOT_LATIN.findall(re.sub(r"\([^()]*\)", "", text))
+    if len("".join(words)) < 3 or all(word[0].isupper() for word in words):
+        return None
+    languages = _languages(" ".join(words))
+    return max(languages.keys() - {"en"}, key=languages.__getitem__, default=None)
 
 
 def _begins_in_english(words: list[str]) -> bool:

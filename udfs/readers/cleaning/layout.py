@@ -15,6 +15,9 @@ _BREAK = "\0"  # The parser lets none through.
 _SLOT = re.compile(r"\{\{[^{}]*\}\}")
 _DIRECTIVE = re.compile(r"\{%[^{}]*%\}|\{\{[<%][^{}]*\}\}")
 _ADDRESS = re.compile(r"https?://|www\.")
+#: Elements whose text may be a footnote's mark, and what the class or style of any other says if it may.
+_MARK_TAGS = ("a", "button", "small")
+_MARK_HINT = re.compile(r"note|cit|ref|fn|pagebreak|vertical-align", re.I)
 _PLAIN_WORD = re.compile(r"(?<![\w'’])(?!by|more|and|here)[a-z]{2,}")
 
 
@@ -30,6 +33,8 @@ class Box:
     end: int = 0
     #: Whether it is a table with heading cells, and so of data and not for layout.
     has_headings: bool = False
+    #: Its line before a caption or an advertisement, which the text after that may go on from.
+    interrupted: "Line | None" = None
 
 
 @dataclass(slots=True)
@@ -105,7 +110,7 @@ class Layout:
         if tag in BLOCKS:
             self._open(node, tag, kind, attributes.get("class") or "")
             return "block"
-        if (tag == "small" or "#" in (attributes.get("href") or "")) and self._is_mark(node):
+        if self._parts and _may_be_mark(tag, attributes) and self._is_mark(node):
             return None
         if tag == "a" and "href" in attributes:
             self._open_links += 1
@@ -117,13 +122,14 @@ class Layout:
         if kind is Kind.HIDDEN:  # One that holds the article only waits for a script.
             return not (self._show_hidden or node.css_first("h1, main, [itemprop=articleBody]"))
         if tag in BLOCKS:
-            self._end_line()
+            self._interrupt(kind)
             return kind is Kind.ABSENT or (kind is Kind.FURNITURE and _is_menu(node))
         if kind is Kind.RAISED:
             self._add("" if tag == "sup" and node.css_first("a[href]") else self._raised(node))
             return True
         if kind is Kind.REMARK:
-            return not self._is_in_sentence(node) and len(node.text()) < 400
+            is_by_picture = node.css_first("img") is not None or (node.prev is not None and node.prev.tag == "img")
+            return (is_by_picture or not self._is_in_sentence(node)) and len(node.text()) < 400
         return kind is Kind.ABSENT
 
     def _raised(self, node: LexborNode) -> str:
@@ -133,16 +139,28 @@ class Layout:
 
     def _is_mark(self, node: LexborNode) -> bool:
         """The number of a footnote follows its word at once, unlike that in "see table 2"."""
-        is_glued = bool(self._parts) and self._parts[-1][-1:] not in " \n\xa0(–-"
+        is_glued = bool(re.match(r"""[\w.,;:!?)\]"”’]""", self._parts[-1][-1:]))
         text = node.text()
-        return (is_glued or text.startswith("[")) and len(text) < 12 and not raised_text(text, "word")
+        is_letter = text.isalpha() and "#" not in (node.attributes.get("href") or "")  # As the plural's "s" is.
+        return (is_glued or text.startswith("[")) and len(text) < 12 and not (is_letter or raised_text(text, "word"))
 
     def _is_in_sentence(self, node: LexborNode) -> bool:
         following = node.next
         return bool(self._parts and following and following.is_text_node and following.text().strip())
 
-    def _open(self, node: LexborNode, tag: str, kind: Kind, classes: str) -> None:
+    def _interrupt(self, kind: Kind) -> None:
+        """End the line, since a block of this kind begins."""
+        count = len(self.lines)
         self._end_line()
+        if kind not in (Kind.ABSENT, Kind.FURNITURE, Kind.REMARK):
+            self._box.interrupted = None
+        elif len(self.lines) > count:
+            self._box.interrupted = self.lines[-1]
+
+    def _open(self, node: LexborNode, tag: str, kind: Kind, classes: str) -> None:
+        if tag == "figure" and _is_picture(node):
+            kind = Kind.REMARK
+        self._interrupt(kind)
         if tag == "pre":
             self._open_pres += 1
             names = f"{classes} {self._box.first_class}"
@@ -150,8 +168,6 @@ class Layout:
                 kind = Kind.CODE
         elif tag == "th" and self._box.parent:
             self._box.parent.has_headings = True
-        elif tag == "figure" and _is_picture(node):
-            kind = Kind.REMARK
         self._box = Box(tag, kind, self._box, classes.partition(" ")[0], len(self.lines))
 
     def _close(self) -> None:
@@ -170,7 +186,12 @@ class Layout:
         self._parts, self._unlinked = [], []
         is_link = len(unlinked) < len(text) and _is_link(text, unlinked)
         for line in unwrapped(map(_spaced, text.split(_BREAK))) if _BREAK in text else [_spaced(text)]:
-            if line := _shown(line):
+            if not (line := _shown(line)):
+                continue
+            before, self._box.interrupted = self._box.interrupted, None
+            if before and len(joined := unwrapped([before.text, line], by_width=False)) == 1:
+                before.text = joined[0]
+            else:
                 self.lines.append(Line(line, self._box, is_link))
 
     def _join_siblings(self) -> None:
@@ -184,6 +205,10 @@ class Layout:
                     joined = unwrapped(texts)
                 for line, text in zip(run, joined + [""] * len(run), strict=False):
                     line.text = text
+
+
+def _may_be_mark(tag: str, attributes: dict[str, str | None]) -> bool:
+    return tag in _MARK_TAGS or bool(_MARK_HINT.search(f"{attributes.get('class')} {attributes.get('style')}"))
 
 
 def _is_menu(furniture: LexborNode) -> bool:

@@ -15,7 +15,7 @@ _UNIT = re.compile(r"(?:^|[\s\d/(·])(?:[kcdmµμn]?m|ft|in|mi|yd|s|[b-z]|R)$")
 _BASE = re.compile(r"(?:^|[^\w.,])(?:10|\d)$")
 #: Marks that can be told in text that has lost its type sizes. "x[1]" and "[T]he" are not among them.
 _WRITTEN_MARK = re.compile(
-    r"(?=[\[⁰¹²³⁴-⁹])(?:\[(?:(?<=[^\s\[]{2}\[)|(?<=[^\s\[]{2} \[)(?=\d))"
+    r"(?=[\[⁰¹²³⁴-⁹†‡])(?:(?<=\w\w)[†‡]+(?!\w)|\[(?:(?<=[^\s\[]{2}\[)|(?<=[^\s\[]{2} \[)(?=\d))"
     r"(?:(?:note |nb )?\d{1,3}(?: ?[,–-] ?\d{1,3})*|\^[\w-]+|(?<=\W\[)[a-z]|(?:citation|clarification) needed)\]"
     r"(?:\[(?:\d{1,3}|[a-z])\])*(?![^\W\d])"
     r"|(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]{1,3}(?:[,˒⁻][⁰¹²³⁴-⁹]{1,3}){0,20}(?!\w))"
@@ -33,8 +33,10 @@ _SENTENCE_END = re.compile(r"[.!?](?!\w)|[^\W\d][.!?]\d")
 #: Stands where words of a sentence could not be read, until `without_holes` takes the sentence out.
 HOLE = "\ufdd0"
 #: What stands before, between or after whole sentences, on a line of its own or as a mark on a word is no part of one.
+#: What stands as a word does, with a space on either side, may be a sentence's first.
 _UNNEEDED_HOLE = re.compile(
-    rf"""(^|(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]["”’)]?)[\s{HOLE}]*{HOLE}(?=\s*(?:[A-Z"“]|$))"""
+    rf"""(^|(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]["”’)]?)(?![ {HOLE}]*(?<!\S){HOLE} +[A-Z])"""
+    rf"""[\s{HOLE}]*{HOLE}(?=\s*(?:[A-Z"“]|$))"""
     rf"""|(?<=[^\W\d]{{2}}|\w[,.;)"]){HOLE}+(?=[\s,.;:)]|$)|(?<=\n){HOLE}[\s{HOLE}]*$"""
 )
 _AFTER_SENTENCE = re.compile(rf"([^\W\d]{{4}}[.!?]){HOLE}$")
@@ -71,7 +73,7 @@ def without_marks(text: str) -> str:
     at = 0
     for mark in _WRITTEN_MARK.finditer(text):
         before = text[max(0, mark.start() - 8) : mark.start()]
-        if mark[0][0] == "[" or not (before.endswith("⁻") or raised_text(mark[0].translate(_LOWER), before)):
+        if mark[0][0] in "[†‡" or not (before.endswith("⁻") or raised_text(mark[0].translate(_LOWER), before)):
             parts.append(text[at : mark.start()].rstrip(" "))
             at = mark.end()
     return "".join([*parts, text[at:]])

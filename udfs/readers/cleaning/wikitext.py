@@ -3,7 +3,7 @@
 import re
 
 from mwparserfromhell import parse
-from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Node, Tag, Template, Text, Wikilink
+from mwparserfromhell.nodes import Argument, ExternalLink, HTMLEntity, Node, Tag, Template, Text, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
 from ..rows import Row
@@ -101,7 +101,7 @@ def _node(node: Node) -> str:
         return node.normalize()
     if isinstance(node, ExternalLink):
         return _plain(node.title if node.brackets else node.url)
-    return "\n\n"
+    return HOLE if isinstance(node, Argument) else "\n\n"
 
 
 def _template(node: Template) -> str:
@@ -116,7 +116,8 @@ def _template(node: Template) -> str:
 
     text = template_text(name.strip().lower().replace("_", " "), arguments)
     is_editors_tag = text == HOLE and node.params and all(one.name.strip() in ("date", "reason") for one in node.params)
-    return "" if is_editors_tag else text
+    is_box = text == HOLE and "\n" in str(node)
+    return "" if is_editors_tag else f"{HOLE}\n" if is_box else text
 
 
 def _link(node: Wikilink) -> str:

@@ -20,10 +20,15 @@ from ..streams import Stream
 
 _SEPARATOR = re.compile(rb"From \S+ .*\d:\d\d.*\s*|From - ?\s*")
 _HEADER_LINES = r"(?:\*?(?:From|Sent|Date|To|Cc|Bcc|Subject|Reply-To|Importance):.*\n+)"
+_LATER_HEADERS = (
+    "Sent|Date|To|Cc|Subject|Gesendet|Datum|An|Betreff|Envoyé|À|Objet|Enviado(?: el)?|Para|Asunto|Verzonden|Aan"
+    "|Inviato|A|Oggetto|Skickat|Sendt|Till?"
+)
 #: Where the earlier messages begin, in programs that put no ">" before them.
 _EARLIER = re.compile(
     r"^[ \t]*(?:-{2,} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine|Mensaje original) ?-{2,}"
-    r"|(?:_{10,}\n+)?\*?From:.*\n+\*?(?:Sent|Date|To):.*\n+\*?(?:Sent|Date|To|Cc|Subject):)",
+    rf"|(?:_{{10,}}\n+)?\*?(?:From|Von|De|Van|Da|Från|Fra) ?:(?:.{{0,300}}\s+\*?(?:{_LATER_HEADERS}) ?:){{2}}"
+    r"|(?:.{1,80}\n+)?(?:.{0,80}\d:\d\d.{0,6}\n+[ \t]*)To:.*\n(?:.+\n){0,20}?[ \t]*cc:)",  # Lotus Notes
     re.IGNORECASE | re.MULTILINE,
 )
 _FORWARDED = r"-{2,} ?(?:Forwarded (?:message|by)|Original Message).*|Begin forwarded message:|_{10,}"
@@ -34,6 +39,8 @@ _ATTRIBUTION = re.compile(
     re.MULTILINE,
 )
 _QUOTED_HTML = "blockquote[type=cite], blockquote.gmail_quote, .gmail_attr, .yahoo_quoted, .moz-cite-prefix"
+#: What stands for a link's address and for a picture in the plain form of a message that was written in HTML.
+_LEFT_OF_HTML = re.compile(r"(?<=\S)<(?:https?://|mailto:)[^<>\s]*>| ?\[(?:cid:|image: )[^\[\]\n]*\]")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 
 
@@ -123,7 +130,7 @@ def _bodies(part: Message, attachments: list[str], is_forward: bool) -> Iterator
     elif kind in ("text/plain", "text/html") and part.get_content_disposition() != "attachment":
         data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
         text = re.sub(r"\r\n?", "\n", _decoded(data, part.get_content_charset()))
-        yield _from_html(text, is_forward) if kind == "text/html" else _unflowed(text, part)
+        yield _from_html(text, is_forward) if kind == "text/html" else _LEFT_OF_HTML.sub("", _unflowed(text, part))
     elif kind not in _SIGNATURES and not kind.startswith("image/"):
         attachments.append(part.get_filename() or kind)
 
@@ -143,12 +150,16 @@ def _best(alternatives: list[Message], attachments: list[str], is_forward: bool)
 def _from_html(page: str, is_forward: bool) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
+    from ..cleaning.content import all_prose
+    from ..cleaning.layout import Layout
     from .web import clean_fragment
 
     tree = LexborHTMLParser(page)
     for quote in () if is_forward else reversed(tree.css(_QUOTED_HTML)):
         quote.decompose(recursive=False)
-    return clean_fragment(tree.html or "")
+    whole = "\n\n".join(all_prose(Layout(tree)))
+    # A page's main content lacks the short lines that show where an earlier message begins.
+    return whole if _EARLIER.search(whole) else clean_fragment(tree.html or "")
 
 
 def _unflowed(text: str, part: Message) -> str:

@@ -8,8 +8,9 @@ from factmill.conf.settings import ReadSettings
 from ..cleaning.prose import most_dropped, paragraphs, without_marks
 from ..rows import ReadError, Row, stated_title, too_large
 from ..streams import Stream
+from .pdf_drawing import has_picture
 from .pdf_flow import prose_of
-from .pdf_lines import has_picture, page_lines
+from .pdf_lines import page_lines
 
 _UNKNOWN = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff]")
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from ..cleaning.hyphens import Hyphens
 from ..cleaning.prose import is_closed, is_notice
-from .pdf_hyphens import Hyphens
 from .pdf_lines import Line
 
 _PAGE_NUMBER = re.compile(r"(?:page )?[-–—\[| ]*(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–—\]| ]*", re.I)
@@ -154,8 +154,8 @@ def _are_notes(first: Line, above: Line, is_last: bool) -> bool:
 
 def _split(block: list[Line], margin: float, are_notes: bool) -> Iterator[_Paragraph]:
     held = [block[0]]
-    for line, following in pairwise(block):
-        if _ends_paragraph(line, following, margin, len(held) == 1) or (are_notes and _NOTE.match(following.text)):
+    for following in block[1:]:
+        if _ends_paragraph(held, following, margin) or (are_notes and _NOTE.match(following.text)):
             yield _Paragraph(held, is_full=False)
             held = []
         held.append(following)
@@ -166,7 +166,8 @@ def _filled(line: Line, margin: float) -> float:
     return (line.right - line.left) / max(margin - line.left, 1)
 
 
-def _ends_paragraph(line: Line, following: Line, margin: float, is_first: bool) -> bool:
+def _ends_paragraph(held: list[Line], following: Line, margin: float) -> bool:
+    line, is_first = held[-1], len(held) == 1
     if following.is_note or _BULLET.match(following.text):
         return True
     closed = is_closed(line.text)
@@ -183,6 +184,8 @@ def _ends_paragraph(line: Line, following: Line, margin: float, is_first: bool) 
     if closed:
         is_indented = following.left - line.left > 0.7 * line.size
         return has_room or is_indented or _is_row(following)
+    if not is_first:  # Beside a picture, several lines are short.
+        margin = max(line.right, held[-2].right)
     is_narrow = margin - line.left < 16 * line.size  # There, a short line says little unless it may be a heading.
     return has_room and _filled(line, margin) < 0.7 and (is_first or not is_narrow)
 

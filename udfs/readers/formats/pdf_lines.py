@@ -16,6 +16,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from ..cleaning.prose import raised_text
+from .pdf_drawing import Drawing
 
 #: Stands for a character that is taken out, so that the others keep their numbers.
 _GONE = "\x1f"
@@ -27,6 +28,7 @@ _WORD_END = re.compile(r"(?:[^\W_]|[*∗†‡§¶])(?![^\W_])")
 _ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[-1] for accent in "´˜¯˘˙¨˚˝¸˛"}
 _ACCENTS |= {"`": "\u0300", "^": "\u0302", "ˆ": "\u0302", "~": "\u0303", "ˇ": "\u030c"}
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
+_GLUED_NUMBER = re.compile(r"(?<=\S)[0-9]+(?!\w)")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 #: A gap of this many type sizes is no space between words, but lies between columns or cells.
 _GUTTER = 1.3
@@ -59,10 +61,6 @@ def page_lines(page: Any, number: int) -> list[Line]:
     return [line for line in lines if line.text]
 
 
-def has_picture(page: Any) -> bool:
-    return any(page.get_objects(filter=[pdfium.FPDF_PAGEOBJ_IMAGE]))
-
-
 class _Characters:
     """A page's characters. Places are turned so that most of the text runs from left to right."""
 
@@ -74,8 +72,7 @@ class _Characters:
         samples = (_WORD_END.search(self._text, len(self._text) * eighth // 8) for eighth in range(8))
         directions = Counter(self._style(found.start())[0] for found in samples if found)
         self._direction = max(directions, key=directions.__getitem__, default=(1, 0))
-        if _has_hidden_text(page):
-            self._text = "".join(_GONE if self._is_hidden(at) else letter for at, letter in enumerate(self._text))
+        self._text = self._as_seen(Drawing(page))
         if _ACCENT.search(self._text):
             self._text = self._with_accents()
 
@@ -147,9 +144,37 @@ class _Characters:
         direction = round(0.6 * matrix.a / length), round(0.6 * matrix.b / length)
         return direction, abs(size * (matrix.a * matrix.d - matrix.b * matrix.c) / length) or 10
 
-    def _is_hidden(self, at: int) -> bool:
-        drawn = pdfium.FPDFText_GetTextObject(self._raw, at)
-        return self._text[at] not in " \r\n" and bool(drawn) and _is_invisible(drawn)
+    def _as_seen(self, drawing: Drawing) -> str:
+        """Return the text without what is hidden or struck out, and with the digits raised that a font draws so."""
+        unseen = [at for stroke in drawing.strokes for at in self._struck_out(*stroke)]
+        if drawing.has_hidden_text:
+            drawn = (pdfium.FPDFText_GetTextObject(self._raw, at) for at in range(len(self._text)))
+            unseen += (at for at, each in enumerate(drawn) if drawing.hides(each))
+        letters = list(self._text)
+        for number in _GLUED_NUMBER.finditer(self._text):
+            for at in range(number.end() - 1, number.start() - 1, -1):
+                if not self._floats(at):
+                    break
+                letters[at] = "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(letters[at])]
+        for at in unseen:
+            letters[at] = letters[at] if letters[at].isspace() else _GONE
+        return "".join(letters)
+
+    def _floats(self, at: int) -> bool:
+        """Return whether a character's shape lies well above its own baseline."""
+        left, right, bottom, top = self._numbers
+        pdfium.FPDFText_GetCharBox(self._raw, at, left, right, bottom, top)
+        low, height = bottom.value, top.value - bottom.value
+        return self._direction == (1, 0) and low - self._origin(at)[1] > 0.4 * height > 0
+
+    def _struck_out(self, left: float, right: float, y: float) -> range:
+        """Return the characters that a level line runs through, if it begins and ends with them."""
+        first, last = (pdfium.FPDFText_GetCharIndexAtPos(self._raw, x, y, 6, 1) for x in (left + 2, right - 2))
+        if not 0 <= first <= last or self._direction != (1, 0):
+            return range(0)
+        size = self._style(first)[1]
+        is_through = all(0.15 < (y - self._origin(at)[1]) / size < 0.5 for at in (first, last))
+        return range(first, last + 1) if is_through and "\n" not in self._text[first:last] else range(0)
 
     def _with_accents(self) -> str:
         """Return the text with each accent that is drawn by itself, as TeX does, put on its letter."""
@@ -182,16 +207,6 @@ class _Characters:
 def _spelled(text: str) -> str:
     text = text.replace(_GONE, "").replace(_HYPHEN, "-")
     return text if text.isascii() else _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-
-
-def _is_invisible(drawn: Any) -> bool:
-    return pdfium.FPDFTextObj_GetTextRenderMode(drawn) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
-
-
-def _has_hidden_text(page: Any) -> bool:
-    """Invisible text over a picture is what OCR read in it."""
-    objects = (pdfium.FPDFPage_GetObject(page.raw, at) for at in range(pdfium.FPDFPage_CountObjects(page.raw)))
-    return any(map(_is_invisible, objects)) and not has_picture(page)
 
 
 def _joined(pieces: list[Line], widest_gap: float) -> list[Line]:

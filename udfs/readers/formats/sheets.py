@@ -1,15 +1,18 @@
 """Excel workbooks: each sheet is a table."""
 
 import warnings
+from array import array
 from collections.abc import Collection, Iterator
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any
-from zipfile import ZipFile
+from tempfile import TemporaryFile
+from typing import IO, Any
 
-from openpyxl import load_workbook
+from lxml import etree
 from openpyxl.cell.rich_text import CellRichText
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from factmill.conf.settings import ReadSettings
 
@@ -50,14 +53,41 @@ def read_sheet(stream: Stream, names: Collection[str]) -> Iterator[Record]:
             yield record._replace(fields={name: as_label(value) for name, value in record.fields.items()})
 
 
+class _Texts:
+    """A workbook's texts, which Excel stores apart from the cells. They wait in a file, so that memory stays flat."""
+
+    def __init__(self, part: IO[bytes], file: IO[bytes]) -> None:
+        self._file, self._ends = file, array("Q", [0])
+        for _, item in etree.iterparse(part, tag="{*}si", resolve_entities=False):
+            is_rich = item.find("{*}r") is not None
+            text = _rich_text(CellRichText.from_tree(item)) if is_rich else item.findtext("{*}t", "")
+            self._ends.append(self._ends[-1] + file.write(text.encode()))
+            item.getparent().remove(item)
+
+    def __getitem__(self, number: int) -> str:
+        start = self._file.seek(self._ends[number])
+        return self._file.read(self._ends[number + 1] - start).decode()
+
+
+class _Workbook(ExcelReader):
+    def __init__(self, file: IO[bytes], spare: IO[bytes]) -> None:
+        super().__init__(file, read_only=True, data_only=True, keep_links=False, rich_text=True)
+        self._spare = spare
+
+    def read_strings(self) -> None:
+        if part := self.package.find(SHARED_STRINGS):
+            self.shared_strings = _Texts(self.archive.open(part.PartName[1:]), self._spare)
+
+
 def _sheets(stream: Stream) -> Iterator[Any]:
-    with Path(stream.on_disk()).open("rb") as file, warnings.catch_warnings():
-        # Only the sheets are streamed. Their texts are in another part, which is held in memory.
-        held = [part for part in ZipFile(file).infolist() if not part.filename.startswith("xl/worksheets/")]
+    with Path(stream.on_disk()).open("rb") as file, TemporaryFile() as spare, warnings.catch_warnings():
+        book = _Workbook(file, spare)
+        held = [part for part in book.archive.infolist() if not part.filename.startswith("xl/worksheets/")]
         if any(part.file_size > stream.limit for part in held if part.filename.endswith(".xml")):
             raise ReadError(f"its text is {too_large(stream.limit)}")
         warnings.filterwarnings("ignore", module="openpyxl")  # They are about what saving the file again would lose.
-        yield from load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True).worksheets
+        book.read()
+        yield from book.wb.worksheets
 
 
 def _records(sheet: Any, names: Collection[str]) -> Iterator[Record]:
@@ -79,12 +109,16 @@ def _shown(cell: Any) -> Any:
     """Return a cell's value without struck-out text and footnote marks."""
     value = cell.value
     if isinstance(value, CellRichText):
-        text = ""
-        for run in value:
-            font = getattr(run, "font", None)
-            if not (font and font.strike):
-                text += raised_text(str(run), text) if font and font.vertAlign == "superscript" else str(run)
-        return unescape(text)
+        return unescape(_rich_text(value))
     if not isinstance(value, str):
         return value
     return "" if cell.has_style and cell.font.strike else unescape(value)
+
+
+def _rich_text(runs: CellRichText) -> str:
+    text = ""
+    for run in runs:
+        font = getattr(run, "font", None)
+        if not (font and font.strike):
+            text += raised_text(str(run), text) if font and font.vertAlign == "superscript" else str(run)
+    return text

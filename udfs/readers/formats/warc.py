@@ -18,6 +18,9 @@ from .web import html_text
 
 _PAGES = WarcRecordType.response | WarcRecordType.resource | WarcRecordType.conversion | WarcRecordType.revisit
 _HTML = ("text/html", "application/xhtml+xml")
+#: What servers also call a page or a PDF.
+_VAGUE = ("text/plain", "application/octet-stream", "binary/octet-stream")
+_PAGE_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
 _NOT_PAGES = ("metadata:", "dns:", "filedesc:")
 #: The URL, an address, the time and the type; four more fields in version 2; and the length.
 _ARC_HEADER = re.compile(r"(\S.*?) \S+ (\d{8})\d* (\S+) (?:.* )?(\d+)\s*")
@@ -90,9 +93,16 @@ def _page(record: WarcRecord, row: Row, limit: int) -> Row:
         encodings = f"{headers.get('Transfer-Encoding', '')} {headers.get('Content-Encoding', '')}".lower()
         length = headers.get("Content-Length") or ""
     kind = kind.partition(";")[0].strip().lower()
-    if kind not in (*_HTML, "text/plain", "application/pdf") or (row.id or "").endswith("/robots.txt"):
-        return row._replace(outcome="skipped", reason=f"not a page ({kind})")
+    not_a_page = row._replace(outcome="skipped", reason=f"not a page ({kind})")
+    if kind not in (*_HTML, *_VAGUE, "application/pdf") or (row.id or "").endswith("/robots.txt"):
+        return not_a_page
     data, is_whole = decoded_body(record.reader.read(), encodings, limit)
+    if data.startswith(b"%PDF-"):
+        kind = "application/pdf"
+    elif _PAGE_START.match(data) and record.record_type != WarcRecordType.conversion:
+        kind = "text/html"
+    elif kind.endswith("octet-stream"):
+        return not_a_page
     if kind == "application/pdf":
         from .pdf import pdf_document
 

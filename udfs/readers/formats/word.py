@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 from zipfile import ZipFile
@@ -32,18 +32,15 @@ def word_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     """Yield the prose that a .docx file shows, with tracked changes accepted, and then its footnotes."""
     with ZipFile(stream.on_disk()) as archive:
 
-        def part(pattern: str) -> Any:
+        def part(pattern: str) -> bytes:
             found = next((entry for entry in archive.infolist() if re.fullmatch(pattern, entry.filename)), None)
             if found and found.file_size > stream.limit:
                 raise ReadError(too_large(stream.limit))
-            parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-            return etree.fromstring(archive.read(found) if found else b"<none/>", parser)
+            return archive.read(found) if found else b"<none/>"
 
-        body, properties = part(r"word/document\d*\.xml"), part(r"docProps/core\.xml")
-        styles, notes = (
-            _Styles(part(r"word/styles\d*\.xml")),
-            [part(r"word/footnotes\.xml"), part(r"word/endnotes\.xml")],
-        )
+        body, properties = _parsed(part(r"word/document\d*\.xml")), _parsed(part(r"docProps/core\.xml"))
+        notes = [_parsed(part(rf"word/{kind}\.xml")) for kind in ("footnotes", "endnotes")]
+        styles = _shared_styles(part(r"word/styles\d*\.xml"))
     titles: list[str] = []
     kept: list[str] = []
     shown = 0
@@ -65,6 +62,10 @@ def word_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     title = next(filter(None, titles), properties.findtext("{*}title", ""))
     text = paragraphs(kept)
     yield Row(id=stream.name, title=stated_title(title), text=text, reason=most_dropped(len(text), shown))
+
+
+def _parsed(part: bytes) -> Any:
+    return etree.fromstring(part, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
 
 
 def _lines(text: str) -> list[str]:
@@ -92,14 +93,16 @@ def _paragraphs(body: Any, notes: list[Any]) -> Iterator[Any]:
 class _Styles:
     """What a paragraph or a run inherits."""
 
-    def __init__(self, root: Any) -> None:
-        self._styles = {_value(style, "styleId"): style for style in root.iterfind("{*}style")}
-        self._inherited = cache(self._inherit)
+    def __init__(self, part: bytes) -> None:
+        self._styles = {_value(style, "styleId"): style for style in _parsed(part).iterfind("{*}style")}
+        self._inherited: dict[str, tuple[list[str], _Look]] = {}
 
     def of(self, properties: Any, kind: str) -> tuple[list[str], _Look]:
         """Return the names of a style and of those that it is based on, and the properties that result."""
         own = _look(properties)
-        names, inherited = self._inherited(own[kind]) if kind in own else ([], {})
+        if (key := own.get(kind, "")) not in self._inherited:
+            self._inherited[key] = self._inherit(key)
+        names, inherited = self._inherited[key]
         return names, inherited | own
 
     def _inherit(self, key: str) -> tuple[list[str], _Look]:
@@ -113,6 +116,10 @@ class _Styles:
                 look = _look(style.find("{*}pPr")) | _look(style.find("{*}rPr")) | look
             key = about.get("basedOn", "")
         return names, look
+
+
+#: Documents from one template have the same styles, which are often far larger than their text.
+_shared_styles = lru_cache(maxsize=2)(_Styles)
 
 
 def _text(paragraph: Any, styles: _Styles, inherited: _Look) -> str:
