@@ -6,11 +6,11 @@ from dataclasses import replace
 from pyspark.sql import SparkSession
 
 from .build.model import has_newer_default
+from .build.reading import Input, Reader
 from .build.refresh import refresh
 from .build.remember import remember
 from .build.request import Request
-from .build.sources import Sources, find_sources, record_places
-from .build.staging import Staged
+from .build.sources import find_sources, record_places
 from .explore.changes import CHANGES, Comparison, Side
 from .progress import Progress
 from .store import Version
@@ -20,18 +20,22 @@ from .store.manifest import Manifest, Remembered
 from .store.runs import Run, perform
 from .store.summary import Summary
 
-Read = Callable[[Run, Request, Remembered, Sources], Staged]
+MakeReader = Callable[[Run, Request, Remembered, list[str]], Reader]
 #: Two versions are compared in the driver's memory, which a run does unasked only up to this many facts.
 _MOST_COMPARED = 500_000
 
 
-def build(spark: SparkSession, request: Request, progress: Progress | None, read: Read) -> Summary:
-    """Carry out a request as one run, in which `read` stages the input."""
+def build(spark: SparkSession, request: Request, progress: Progress | None, make_reader: MakeReader) -> Summary:
+    """Carry out a request as one run."""
 
     def work(run: Run) -> Summary:
         sources = find_sources(run, request)
         remembered = remember(run, request, sources.names)
-        summary = refresh(run, remembered, read(run, request, remembered, sources) if request.has_input else None)
+        reader = make_reader(run, request, remembered, sources.names)
+        given = Input(run, request, sources, reader) if request.has_input else None
+        summary = refresh(run, remembered, given)
+        if given:
+            given.record(summary)
         record_places(run, sources)
         newer_model = request.command == "extract" and has_newer_default(remembered)
         return replace(with_fact_changes(run, summary), newer_model=newer_model)
@@ -46,7 +50,7 @@ def with_fact_changes(run: Run, summary: Summary) -> Summary:
     assert newest
     if old is None:
         counts = [_size(newest), 0, 0]
-    elif old.manifest.folders == newest.folders:
+    elif old.manifest.layers == newest.layers:
         counts = [0, 0, 0]
     elif max(_size(old.manifest), _size(newest)) > _MOST_COMPARED or find_damage(run.store, old.manifest):
         return summary

@@ -6,23 +6,22 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from pyspark.sql import DataFrame, Observation, SparkSession
-from pyspark.sql import functions as F
+from pyspark.sql import DataFrame, SparkSession
 
 from factmill.conf.errors import UsageError
 from factmill.conf.flags import GraphFlags, with_flags
 from factmill.conf.settings import Settings
+from factmill.udfs.readers import InputFile
 from factmill.udfs.readers.evidence import FIELDS, frame_evidence, read_source_evidence
 
 from . import tables
-from .build.loaded import to_documents
+from .build.loaded import to_documents, to_parts
 from .build.request import Inputs, Request
-from .build.sources import Sources
 from .build.staging import Staged, stage
 from .building import build
-from .inputs.corpus import FRAME, list_sources, map_files
+from .inputs.corpus import FRAME, map_files
 from .progress import Progress
-from .runtime.batches import map_batches, observed
+from .runtime.batches import map_batches
 from .store.manifest import Remembered
 from .store.runs import Run
 from .store.summary import Summary
@@ -36,6 +35,7 @@ def load(
     source: str | None = None,
     prune: bool = False,
     force_prune: bool = False,
+    reread: bool = False,
     qualifier_columns: str | Sequence[str] | None = None,
     seed_kb: str | Path | None = None,
     overrides: str | Path | None = None,
@@ -60,30 +60,40 @@ def load(
         seed_kb,
         overrides,
         qualifier_columns=qualifier_columns,
+        reread=reread,
     )
-    return build(spark, request, progress, _read)
+    return build(spark, request, progress, _Reader)
 
 
-def _read(run: Run, request: Request, remembered: Remembered, sources: Sources) -> Staged:
-    run.progress.say("Reading the records")
-    columns = {source: remembered.qualifier_columns.get(source, []) for source in sources.names}
-    seen = Observation()
-    found = _records(run, request, sources, columns).observe(seen, F.collect_set("new_fields").alias("fields"))
-    records = run.store.write_parquet(found.drop("new_fields"), run.staging("records"))
-    staged = stage(run, request, to_documents(records), sources.names)
-    fields = {name for names in observed(seen)["fields"] for name in names}
-    if unknown := sorted(set(request.qualifier_names or ()) - fields):
-        raise UsageError(
-            f"No record has the column {unknown[0]}. They have {', '.join(sorted(fields)):.300}; "
-            "correct --qualifier-columns."
-        )
-    return replace(staged, records=records, left_out=sorted(fields.difference(FIELDS, *columns.values())))
+class _Reader:
+    def __init__(self, run: Run, request: Request, remembered: Remembered, sources: list[str]) -> None:
+        self._run, self._request, self._sources = run, request, sources
+        self._columns = {source: remembered.qualifier_columns.get(source, []) for source in sources}
 
+    def settings(self, source: str) -> object:
+        return self._run.settings.read, self._columns[source]
 
-def _records(run: Run, request: Request, sources: Sources, columns: dict[str, list[str]]) -> DataFrame:
-    """Return `tables.LOADED`."""
-    if request.frame is not None:
-        [source] = sources.names
-        return map_batches(request.frame, partial(frame_evidence, source, FRAME, columns[source]), tables.LOADED)
-    files = list_sources(run.store.spark, sources.by_input, run.store.path)
-    return map_files(run.store.spark, files, partial(read_source_evidence, run.settings.read, columns), tables.LOADED)
+    def stage(self, files: list[InputFile], known: DataFrame | None, folder: str) -> Staged:
+        store = self._run.store
+        records = store.write_parquet(self._records(files), f"{folder}/records")
+        parts = found = to_parts(records)
+        if known is not None:
+            found = store.write_parquet(found, f"{folder}/parts")
+            parts = found.unionByName(known)
+        staged = stage(self._run, self._request, to_documents(parts), self._sources, folder)
+        fields = set(staged.text_columns)
+        if unknown := sorted(set(self._request.qualifier_names or ()) - fields):
+            raise UsageError(
+                f"No record has the column {unknown[0]}. They have {', '.join(sorted(fields)):.300}; "
+                "correct --qualifier-columns."
+            )
+        left_out = sorted(fields.difference(FIELDS, *self._columns.values()))
+        return replace(staged, found=found, records=records, text_columns=[], left_out=left_out)
+
+    def _records(self, files: list[InputFile]) -> DataFrame:
+        """Return `tables.LOADED`."""
+        if (frame := self._request.frame) is not None:
+            [source] = self._sources
+            return map_batches(frame, partial(frame_evidence, source, FRAME, self._columns[source]), tables.LOADED)
+        read = partial(read_source_evidence, self._run.settings.read, self._columns)
+        return map_files(self._run.store.spark, files, read, tables.LOADED)

@@ -10,9 +10,11 @@ from pyspark.sql import functions as F
 from factmill.conf.errors import UsageError
 from factmill.conf.settings import Settings, load_settings
 
+from .build.catalogue import compact_catalogue
 from .build.keys import LOADED, model_key
 from .runtime import files
 from .store import open_version
+from .store.compaction import compact_versions
 from .store.layout import Store
 from .store.lock import writing
 from .store.manifest import Manifest
@@ -42,7 +44,11 @@ def reclaim(spark: SparkSession, kb: str | Path, *, keep: int = 2, settings: Set
         _remove_folders(store, kept)
         confirm()
         store.stamp()
-        _compact(store, kept[-1])
+        kept = compact_versions(store, kept, confirm)
+        compact_catalogue(store, kept[-1].sources)
+        _remove_folders(store, kept)
+        confirm()
+        _compact_evidence(store, kept[-1])
         confirm()
         _remove_files(store, "evidence", {None})
         _remove_files(store, "documents", {None, *(manifest.documents for manifest in kept)})
@@ -50,7 +56,7 @@ def reclaim(spark: SparkSession, kb: str | Path, *, keep: int = 2, settings: Set
 
 
 def _remove_folders(store: Store, kept: list[Manifest]) -> None:
-    needed = {name for manifest in kept for name in (*manifest.folders.values(), manifest.remembered.seed)}
+    needed = {name for manifest in kept for name in (*manifest.folders, manifest.remembered.seed)}
     needed |= {f"models/{manifest.remembered.model}{suffix}" for manifest in kept for suffix in ("", ".json")}
     graphs = [f"graphs/{run}" for run in store.names("graphs")]
     for folder in ("seeds", "models", *graphs):
@@ -58,6 +64,8 @@ def _remove_folders(store: Store, kept: list[Manifest]) -> None:
         for name in reversed(store.names(folder)):
             if f"{folder}/{name}" not in needed:
                 store.delete(f"{folder}/{name}")
+    for name in set(store.names("versions")) - {f"{each.version}{end}" for each in kept for end in ("", ".json")}:
+        store.delete(f"versions/{name}")
     for folder in graphs:
         if not store.names(folder):
             store.delete(folder)
@@ -73,7 +81,7 @@ def _remove_folders(store: Store, kept: list[Manifest]) -> None:
             store.delete(f"sync/{name}")
 
 
-def _compact(store: Store, latest: Manifest) -> None:
+def _compact_evidence(store: Store, latest: Manifest) -> None:
     """Rewrite the evidence with what the newest version uses, and what a later run that did not end has added."""
     documents, evidence = store.read_delta("documents", latest.documents), store.read_delta("evidence")
     earlier = evidence.where(F.col("run") <= latest.run).where(

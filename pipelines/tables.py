@@ -45,6 +45,10 @@ CORPUS = (
     f"{METADATA}, text_column string"
 )
 
+#: What the input files held, without their text. Each also has a row whose `outcome` is "file", with its stamp as
+#: `hash`. `load` gives a row for each document in each file, and a "column" row with each field as `text_column`.
+CATALOGUE = f"{without(CORPUS, ['text'])}, hash string"
+
 #: What `load` found: each record with its document's title, date and URL. `new_fields` names those of the record's
 #: fields, stored or not, that no earlier record of its file had.
 LOADED = (

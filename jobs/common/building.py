@@ -17,7 +17,7 @@ from factmill.pipelines.runtime.files import needs_spark
 from factmill.pipelines.session import check_java, warm_up
 from factmill.pipelines.store.summary import Summary
 
-_SHARED = ("source", "prune", "force_prune", "seed_kb", "overrides")
+_SHARED = ("source", "prune", "force_prune", "reread", "seed_kb", "overrides")
 _UPGRADES = {
     "format": "The knowledge base is now in format 2, which earlier releases cannot open",
     "extractor": "This release reads texts by other rules, so the model read every document again",
@@ -30,6 +30,7 @@ def add_arguments(parser: Parser, *flags: str) -> None:
     parser.add_argument("--source", metavar="NAME", help="the inputs' name, so that one file can continue another")
     parser.add_argument("--prune", action="store_true", help="remove this source's documents that are not in the input")
     parser.add_argument("--force-prune", action="store_true", help="--prune, even if over half of a source goes")
+    parser.add_argument("--reread", action="store_true", help="read every file, even one that has not changed")
     parser.add_argument("--seed-kb", metavar="FILE", help="your own base to link entities to, or `none`")
     parser.add_argument("--overrides", metavar="FILE", help="your own decisions on names and facts, or `none`")
     parser.add_argument("--export", metavar="FILE|URL", help="then export the graph, as `factmill export --to` does")

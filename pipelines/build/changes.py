@@ -41,6 +41,11 @@ class Tally:
         return self.added + self.edited + self.metadata + self.unchanged
 
     @property
+    def replaced(self) -> int:
+        """About how many documents get another row."""
+        return self.edited + self.metadata + self.moved
+
+    @property
     def changes_documents(self) -> bool:
         return bool(self.added or self.edited or self.metadata or self.removed)
 

@@ -10,9 +10,10 @@ from factmill.conf.schema import parse_schema
 from .. import tables
 from ..graph.facts import count_facts
 from ..resolution import count_changed_ids, resolve
-from ..store.manifest import Remembered
+from ..store.layers import Table
+from ..store.manifest import Layer, Remembered
 from ..store.runs import Run
-from ..store.version import Version
+from ..store.version import ORDERS, TABLES, Version, shown
 from .changes import keys
 from .keys import LOADED, model_key, names_key
 from .model import model_manifest
@@ -21,8 +22,7 @@ from .pooling import pooled
 
 @dataclass(frozen=True)
 class Derived:
-    #: The folder of each table.
-    folders: dict[str, str]
+    layers: dict[str, list[Layer]]
     facts: int
     entities: int
     changed_ids: int = 0
@@ -30,32 +30,39 @@ class Derived:
 
 def published(version: Version) -> Derived:
     summary = version.manifest.summary
-    return Derived(version.manifest.folders, summary["facts"], summary["entities"])
+    return Derived(version.manifest.layers, summary["facts"], summary["entities"])
 
 
 def derive(
     run: Run, remembered: Remembered, documents: int, count: int, last: Version | None, new_evidence: bool
 ) -> Derived:
     """Write the tables that differ from those of `last`. `documents` is that table's version, with `count` rows."""
-    folders = {table: f"graphs/{run.number}/{table}" for table in ("entities", "support", "facts")}
+    layers = dict(last.manifest.layers) if last else {}
+
+    def write(rows: DataFrame, name: str) -> DataFrame:
+        table = Table(run.store, TABLES[name], order=ORDERS.get(name))
+        table = table.rewritten(rows, f"graphs/{run.number}/{name}", run.number)
+        layers[name] = list(table.layers)
+        return shown(table.rows, table.schema)
+
     changed_ids = 0
     if last is None or new_evidence or names_key(last.manifest.remembered) != names_key(remembered):
         run.progress.say("Resolving names")
         statements = _statements(run, remembered, keys(_dates(run, documents), count))
         seed = run.store.read_parquet(remembered.seed, tables.SEED) if remembered.seed else None
         with resolve(statements, parse_schema(remembered.schema), seed, remembered.overrides or None) as resolved:
-            entities, support = map(run.store.write_parquet, resolved, (folders["entities"], folders["support"]))
+            entities, support = map(write, resolved, ("entities", "support"))
         if last:
             changed_ids = count_changed_ids(last.entities, entities)
     elif last.min_confidence != remembered.min_confidence:
-        support, folders = last.support, last.manifest.folders | {"facts": folders["facts"]}
+        support = last.support
     else:
         return published(last)
     run.progress.say("Counting facts")
-    facts = run.store.write_parquet(count_facts(support, remembered.min_confidence), folders["facts"])
+    facts = write(count_facts(support, remembered.min_confidence), "facts")
     ends = facts.select(F.explode(F.array("head_id", "tail_id")).alias("id"))
     all_ends, distinct_ends = ends.agg(F.count("id"), F.count_distinct("id")).collect()[0]
-    return Derived(folders, all_ends // 2, distinct_ends, changed_ids)
+    return Derived(layers, all_ends // 2, distinct_ends, changed_ids)
 
 
 def to_statements(evidence: DataFrame, documents: DataFrame, model: str) -> DataFrame:

@@ -16,6 +16,7 @@ from factmill.udfs.parts import PART_BYTES, cut_batches
 from .. import tables
 from ..runtime.batches import repartition_by_id, struct_type
 from ..runtime.cluster import ship
+from ..runtime.keys import Keys
 from ..store.manifest import Remembered
 from ..store.runs import Run
 from .changes import keys
@@ -53,15 +54,18 @@ class Extracted:
 def add_evidence(run: Run, remembered: Remembered, update: Update, new_texts: bool) -> Extracted:
     """Store the model's evidence for each text that lacks it. `new_texts` says that the run's input is of texts."""
     brings_texts = new_texts and bool(update.tally.added or update.tally.edited)
-    if not remembered.model or (_stored_texts_are_read(run, remembered) and not brings_texts):
+    only_new = _stored_texts_are_read(run, remembered)
+    documents = update.coming if only_new else update.documents
+    if not remembered.model or documents is None or (only_new and not brings_texts):
         return Extracted()
     store = run.store
     cores = store.spark.sparkContext.defaultParallelism
     bucket = f"pmod(xxhash64(hash, part), {min(_BUCKETS_PER_CORE * cores, _MOST_BUCKETS)})"
-    texts = update.documents.where("size is not null").select("hash", "title", "text", "size")
+    texts = documents.where("size is not null").select("hash", "title", "text", "size")
     pending = texts.select("hash", "size")
     if resumed := store.delta_version("evidence") is not None:
         evidence = store.read_delta("evidence").where(F.col("model") == model_key(remembered))
+        evidence = Keys(pending.select("hash")).among(evidence, "hash") if only_new else evidence
         pending = pending.join(evidence.where("relation is null and error is null"), "hash", "left_anti")
     work = _measure(pending, bucket)
     if not work.texts:
@@ -80,7 +84,7 @@ def add_evidence(run: Run, remembered: Remembered, update: Update, new_texts: bo
                 run.commit(run.settle(found, "evidence"), "evidence", "append")
     if not task.failed.value:
         return Extracted(work.texts)
-    failures = _failures(run, update.documents)
+    failures = _failures(run, documents)
     return Extracted(work.texts, failures.count(), failures)
 
 

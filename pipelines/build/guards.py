@@ -26,7 +26,7 @@ def check_previous(run: Run, remembered: Remembered) -> bool:
     damage, evidence = find_damage(store, manifest), store.delta_version("evidence")
     if evidence is None or evidence < manifest.evidence:
         damage["evidence"] = f"evidence/_delta_log lacks commit {manifest.evidence}"
-    derived = set(manifest.folders.values())
+    derived = set(manifest.folders)
     replaced = {manifest.remembered.seed} - {remembered.seed}
     refuse_damage(store, manifest, {folder: damage[folder] for folder in damage.keys() - derived - replaced})
     return derived.isdisjoint(damage)

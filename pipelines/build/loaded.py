@@ -1,46 +1,64 @@
 """Evidence records from other tools as documents, and as rows of the evidence table."""
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from .. import tables
+from ..runtime.keys import Keys
 from ..store.runs import Run
-from .changes import Tally, keys
+from .changes import keys
+from .documents import Update
 from .keys import LOADED
 from .rejects import refused
 from .staging import Staged
 
 _FIELDS = tables.columns(tables.RECORD)
-_ABOUT = ("file", "title", "date", "url")
+_ABOUT = ("title", "date", "url")
 
 
-def to_documents(records: DataFrame) -> DataFrame:
-    """Return `tables.CORPUS` with a `hash`: a row for each document in `tables.LOADED`, and each bad record."""
+def to_parts(records: DataFrame) -> DataFrame:
+    """Return `tables.CATALOGUE` of `tables.LOADED`. A document's `hash` is two sums over its records in one file."""
     # A hash passes over nulls. So each field of format 1 stands behind a null mark, and a record without qualifiers
     # has the hash that format 1 gave it.
     marked = [f"{name} is null, {name}" for name in _FIELDS if name != "qualifiers"]
     hashes = [F.expr(f"xxhash64({seed}, {', '.join(marked)}, qualifiers)") for seed in (1, 2)]
-    # No order of the records changes a sum.
-    sums = [F.sum(hashed.cast("decimal(20)")) for hashed in hashes]
-    documents = (
+    parts = (
         records.where("outcome = 'document'")
-        .groupBy("source", "id", "outcome")
-        .agg(F.md5(F.concat_ws(":", *sums)).alias("hash"), *(F.min(name).alias(name) for name in _ABOUT))
+        .groupBy("source", "id", "outcome", "file")
+        .agg(_sums(hashes).alias("hash"), *(F.min(name).alias(name) for name in _ABOUT))
     )
-    rows = documents.unionByName(refused(records), allowMissingColumns=True)
-    absent = dict.fromkeys(("text", "columns", "text_column"), F.lit(None).cast("string"))
-    return rows.withColumns(absent).select(*tables.columns(tables.CORPUS), "hash")
+    fields = records.selectExpr("source", "file", "'column' outcome", "explode(new_fields) text_column")
+    rows = parts.unionByName(refused(records), allowMissingColumns=True).unionByName(fields, allowMissingColumns=True)
+    return rows.withColumn("columns", F.lit(None).cast("string")).select(tables.columns(tables.CATALOGUE))
 
 
-def store_records(run: Run, staged: Staged | None, tally: Tally) -> None:
+def to_documents(parts: DataFrame) -> DataFrame:
+    """Return `tables.CORPUS` with a `hash`, with one row for all the parts of a document."""
+    sums = _sums([F.split("hash", ":")[at] for at in range(2)])
+    documents = (
+        parts.where("outcome = 'document'")
+        .groupBy("source", "id", "outcome")
+        .agg(F.md5(sums).alias("hash"), *(F.min(name).alias(name) for name in ("file", *_ABOUT)))
+    )
+    rows = documents.unionByName(parts.where("outcome != 'document'"), allowMissingColumns=True)
+    return rows.withColumn("text", F.lit(None).cast("string")).select(*tables.columns(tables.CORPUS), "hash")
+
+
+def _sums(numbers: list[Column]) -> Column:
+    """No order or grouping of the records changes a sum."""
+    return F.concat_ws(":", *(F.sum(number.cast("decimal(28)")) for number in numbers))
+
+
+def store_records(run: Run, staged: Staged | None, update: Update) -> None:
     """Store the records of each new or edited document, once for all documents that have the same."""
-    count = tally.added + tally.edited
-    if not staged or staged.records is None or not count:
+    count = update.tally.added + update.tally.edited
+    if not staged or staged.records is None or update.coming is None or not count:
         return
     run.progress.say("Storing the evidence")
-    new = staged.rows.where("outcome = 'document'").select("source", "id", "hash")
+    new = update.coming.select("source", "id", "hash")
     if run.store.delta_version("evidence") is not None:
-        new = new.join(run.store.read_delta("evidence").where(F.col("model") == LOADED), "hash", "left_anti")
+        stored = run.store.read_delta("evidence").where(F.col("model") == LOADED)
+        new = new.join(Keys(new.select("hash")).among(stored, "hash"), "hash", "left_anti")
     chosen = keys(new.dropDuplicates(["hash"]), count)
     evidence = staged.records.where("outcome = 'document'").join(chosen, ["source", "id"], "inner")
     rows = evidence.selectExpr(

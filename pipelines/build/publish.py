@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, replace
 
-from ..store.inventory import take_inventory
+from ..store.inventory import with_inventory
 from ..store.layout import FORMAT
-from ..store.manifest import Manifest, Remembered
+from ..store.manifest import Layer, Manifest, Remembered
 from ..store.runs import Run
 from ..store.summary import Summary
 from .summarise import upgrades
@@ -17,7 +17,7 @@ def publish(
     *,
     input_digest: str | None,
     documents: int,
-    folders: dict[str, str],
+    layers: dict[str, list[Layer]],
     sources: dict[str, int],
     failed: int,
 ) -> Summary:
@@ -32,14 +32,13 @@ def publish(
         input_digest=input_digest,
         summary=asdict(summary),
         documents=documents,
-        folders=folders,
+        layers=layers,
         remembered=remembered,
         format=FORMAT,
-        files=take_inventory(store, documents, filter(None, [*folders.values(), remembered.seed]), previous),
         evidence=store.delta_version("evidence") or 0,
         sources=dict(sorted(sources.items())),
         failed=failed,
     )
     run.confirm()
-    store.publish(manifest)
+    store.publish(with_inventory(store, manifest, previous))
     return summary

@@ -17,28 +17,34 @@ from .evidence import add_evidence
 from .guards import check_previous, check_update
 from .loaded import store_records
 from .publish import publish
+from .reading import Input
 from .rejects import write_rejects
-from .staging import Staged
 from .summarise import summarise, summarise_repeat
 
 
-def refresh(run: Run, remembered: Remembered, staged: Staged | None, dropped: str | None = None) -> Summary:
+def refresh(run: Run, remembered: Remembered, given: Input | None, dropped: str | None = None) -> Summary:
     """Bring the knowledge base in step with the input and the settings, and publish a version if that changes it."""
-    previous, input_digest = run.previous, staged.digest if staged else None
+    previous = run.previous
     whole = previous if check_previous(run, remembered) else None
     # The last version, if with the same documents this run would publish the same again.
     settled = whole if whole and whole.manifest.format == FORMAT and whole.manifest.remembered == remembered else None
-    if settled and staged and input_digest == settled.manifest.input_digest:
-        return summarise_repeat(staged, settled.manifest)
+    if settled and given and (last := given.last_summary(settled.number)):
+        return summarise_repeat(last)
+    staged = given.stage() if given else None
+    if settled and staged and staged.digest == settled.manifest.input_digest:
+        return summarise_repeat(Summary(**settled.manifest.summary), staged)
 
     with caching() as cached:
-        if staged:
+        if given and staged:
             update = plan_update(previous, staged, cached)
             check_update(previous, staged, update.tallies)
+            while update.needed is not None and (again := given.stage_with(update.needed)):
+                staged, update = again, plan_update(previous, again, cached)
+                check_update(previous, staged, update.tallies)
         else:
             assert previous
             update = stored_documents(previous, without=dropped)
-        store_records(run, staged, update.tally)
+        store_records(run, staged, update)
         extracted = add_evidence(run, remembered, update, new_texts=bool(staged and staged.records is None))
         listed_in = write_rejects(run, staged.rejects if staged else None, update.duplicates, extracted.rejects)
         extracted.check(update.count)
@@ -53,9 +59,9 @@ def refresh(run: Run, remembered: Remembered, staged: Staged | None, dropped: st
         run,
         summarise(staged, update, extracted, listed_in, derived),
         remembered,
-        input_digest=input_digest,
+        input_digest=staged.digest if staged else None,
         documents=documents,
-        folders=derived.folders,
+        layers=derived.layers,
         sources=update.sources,
         failed=extracted.failed,
     )

@@ -3,14 +3,17 @@
 from functools import reduce
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from .. import tables
 from ..store.runs import Run
 
+REFUSED = ("skipped", "rejected", "unreadable")
+
 
 def refused(rows: DataFrame) -> DataFrame:
     """Return the rows of `tables.CORPUS` that are no document, as `tables.REJECTS`."""
-    return rows.where("outcome != 'document'").select(*tables.columns(tables.REJECTS))
+    return rows.where(F.col("outcome").isin(*REFUSED)).select(*tables.columns(tables.REJECTS))
 
 
 def write_rejects(run: Run, *lists: DataFrame | None) -> int | None:

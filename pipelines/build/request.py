@@ -42,6 +42,7 @@ class Request:
     overrides: str | Path | None = None
     model: str | Path | None = None
     qualifier_columns: str | Sequence[str] | None = None
+    reread: bool = False
 
     @property
     def frame(self) -> DataFrame | None:
@@ -89,7 +90,7 @@ class Request:
 
     def recorded(self) -> dict[str, Any]:
         """Return the arguments for the run's record."""
-        names = ("source", "prune", "force_prune", "seed_kb", "overrides")
+        names = ("source", "prune", "force_prune", "reread", "seed_kb", "overrides")
         own = {"model": self.model} if self.command == "extract" else {"qualifier_columns": self.qualifier_columns}
         inputs = self.paths if self.frame is None else [FRAME]
         return {"inputs": inputs, **own} | {name: getattr(self, name) for name in names}

@@ -10,6 +10,12 @@ from .documents import Update
 from .evidence import Extracted
 from .staging import Staged
 
+_STILL_TRUE = (
+    *("version", "documents", "entities", "facts"),
+    *("read", "duplicates", "missing", "held", "text_columns", "left_out"),
+    *("skipped", "rejected", "unreadable", "failed", "listed_in"),
+)
+
 
 def summarise(
     staged: Staged | None, update: Update, extracted: Extracted, listed_in: int | None, derived: Derived
@@ -36,11 +42,10 @@ def summarise(
     return _with_input(summary, staged) if staged else summary
 
 
-def summarise_repeat(staged: Staged, previous: Manifest) -> Summary:
-    """Return the summary of a run with the very input and settings that `previous` was published from."""
-    still_true = ("read", "duplicates", "missing", "held", "failed", "listed_in", "documents", "entities", "facts")
-    counts = {name: previous.summary[name] for name in still_true}
-    return _with_input(Summary(version=previous.version, unchanged=counts["read"], **counts), staged)
+def summarise_repeat(last: Summary, staged: Staged | None = None) -> Summary:
+    """Return the summary of a run that has the very input and settings of the `last`."""
+    summary = Summary(unchanged=last.read, **{name: getattr(last, name) for name in _STILL_TRUE})
+    return _with_input(summary, staged) if staged else summary
 
 
 def upgrades(previous: Manifest | None, remembered: Remembered) -> list[str]:

@@ -128,6 +128,11 @@ def list_sources(spark: SparkSession, sources: Mapping[str, str | None], exclude
     return [file for file in files.values() if not f"{file.path}/".startswith(excluded)]
 
 
+def is_little(files: Sequence[InputFile]) -> bool:
+    """Return whether these files are read in about the time that any Spark job takes."""
+    return sum(map(_work, files)) < _SMALL
+
+
 def _refuse_standard_input(inputs: Collection[str]) -> None:
     if "-" in inputs:
         raise UsageError("Only `predict` and `read` take standard input. Save it to a file, and give that.")

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Iterator;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -22,15 +23,31 @@ public class HadoopFiles implements FlatMapFunction {
         this.shares = shares.split("\0\0");
     }
 
-    /** Returns the path and size of each entry, separated by NUL. A folder's size is "/". */
+    /** Returns the path, size and stamp of each entry, separated by NUL. A folder's size is "/". */
     public static String list(FileSystem system, Path path) throws IOException {
         FileStatus[] found = system.listStatus(path);
         StringBuilder text = new StringBuilder();
         for (int at = 0; at < found.length; at++) {
             text.append(found[at].getPath().toString()).append('\0');
             text.append(found[at].isDirectory() ? "/" : String.valueOf(found[at].getLen())).append('\0');
+            text.append(found[at].isDirectory() ? "" : stamp(system, found[at])).append('\0');
         }
         return text.toString();
+    }
+
+    /** Returns a file's ETag, or else its checksum, or else nothing: a program can set a modification time. */
+    public static String stamp(FileSystem system, FileStatus file) {
+        try {
+            Object mark = null;
+            if (file instanceof EtagSource) {
+                mark = ((EtagSource) file).getEtag();
+            } else {
+                mark = system.getFileChecksum(file.getPath());
+            }
+            return mark == null || mark.toString().isEmpty() ? "" : file.getModificationTime() + " " + mark;
+        } catch (IOException error) {
+            return "";
+        }
     }
 
     /** Takes a share's number, and gives rows of that number, a file's number, a block of bytes and an error. */

@@ -53,6 +53,11 @@ def list_names(spark: Spark, folder: str) -> list[str]:
     return sorted(system_of(spark, folder).list_names(folder))
 
 
+def list_sizes(spark: Spark, folder: str) -> dict[str, int]:
+    """Return the size of each file at any depth by its path inside `folder`, and none if there is no such folder."""
+    return system_of(spark, folder).list_sizes(folder)
+
+
 def modified(spark: Spark, path: str) -> float:
     """Return when a file, or the newest file in a folder, was last changed, in seconds since 1970.
 

@@ -8,8 +8,8 @@ from functools import cache
 
 from factmill.udfs.readers.inputs import is_bookkeeping
 
-#: A URL, and the file's size in digits or else `FOLDER`.
-Entry = tuple[str, str]
+#: A URL; the file's size in digits, or else `FOLDER`; and its stamp.
+Entry = tuple[str, str, str]
 FOLDER = "/"
 
 
@@ -18,7 +18,7 @@ def matching(list_folder: Callable[[str], list[Entry]], root: str, pattern: str)
     listed = cache(list_folder)
 
     def under(entry: Entry, steps: list[str]) -> Iterator[Entry]:
-        url, size = entry
+        url, size, _ = entry
         if not steps:
             yield entry
             return
@@ -33,7 +33,7 @@ def matching(list_folder: Callable[[str], list[Entry]], root: str, pattern: str)
                 yield from under(child, steps if step == "**" else rest)
 
     unescaped = re.sub(r"\\([^{},])", lambda found: glob.escape(found[1]), pattern.replace("[^", "[!"))
-    return sorted({entry for each in _expanded(unescaped) for entry in under((root, FOLDER), each.split("/"))})
+    return sorted({entry for each in _expanded(unescaped) for entry in under((root, FOLDER, ""), each.split("/"))})
 
 
 def _expanded(pattern: str) -> Iterator[str]:

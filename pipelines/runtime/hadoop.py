@@ -44,7 +44,8 @@ def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[st
         system, path = hadoop_path(spark, resolved)
         if system.exists(path):
             status = system.getFileStatus(path)
-            matches = [(resolved, FOLDER if status.isDirectory() else str(status.getLen()))]
+            size = FOLDER if status.isDirectory() else str(status.getLen())
+            matches = [(resolved, size, "" if size == FOLDER else str(_java_class(spark).stamp(system, status)))]
             root = resolved if status.isDirectory() else resolved.rpartition("/")[0]
         else:
             root = re.split(_MAGIC, resolved)[0].rpartition("/")[0]
@@ -54,7 +55,9 @@ def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[st
     if not matches:
         raise UsageError(f"The input {typed} does not exist. Check the URL.")
     source, prefix = source or resolved, len(root.rstrip("/")) + 1
-    return source, [InputFile(source, url, url[prefix:], size, delta) for url, size, delta in sorted(files)]
+    return source, [
+        InputFile(source, url, url[prefix:], size, delta, stamp) for url, size, delta, stamp in sorted(files)
+    ]
 
 
 def read_blocks(spark: SparkSession, shares: list[list[str]]) -> DataFrame:
@@ -70,16 +73,16 @@ def read_blocks(spark: SparkSession, shares: list[list[str]]) -> DataFrame:
 
 def _entries(spark: SparkSession, url: str) -> list[Entry]:
     fields = _java_class(spark).list(*hadoop_path(spark, f"{url}/")).split("\0")
-    return [*zip(fields[::2], fields[1::2], strict=False)]
+    return [*zip(fields[::3], fields[1::3], fields[2::3], strict=False)]
 
 
-def _walk(spark: SparkSession, url: str, size: str) -> Iterator[tuple[str, int, bool]]:
+def _walk(spark: SparkSession, url: str, size: str, stamp: str) -> Iterator[tuple[str, int, bool, str]]:
     if size != FOLDER:
-        yield url, int(size), False
+        yield url, int(size), False, stamp
         return
     entries = {entry[0].rpartition("/")[2]: entry for entry in _entries(spark, url)}
     if DELTA_LOG in entries:
-        yield url, 0, True
+        yield url, 0, True, ""
         return
     for name, entry in entries.items():
         if not is_bookkeeping(name):

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Optional, Protocol
 
@@ -27,6 +27,7 @@ class FileSystem(Protocol):
 
     def exists(self, path: str) -> bool: ...
     def list_names(self, folder: str) -> list[str]: ...
+    def list_sizes(self, folder: str) -> dict[str, int]: ...
     def modified(self, path: str) -> float: ...
     def file_size(self, path: str) -> int | None: ...
     def read(self, path: str, start: int = 0, size: int | None = None) -> bytes: ...
@@ -48,6 +49,13 @@ class LocalDisk:
 
     def list_names(self, folder: str) -> list[str]:
         return [child.name for child in _local(folder).iterdir()] if _local(folder).is_dir() else []
+
+    def list_sizes(self, folder: str) -> dict[str, int]:
+        sizes, root = {}, _local(folder)
+        for path in filter(Path.is_file, root.rglob("*")):
+            with suppress(FileNotFoundError):  # A writer's draft may go while the folder is listed.
+                sizes[path.relative_to(root).as_posix()] = path.stat().st_size
+        return sizes
 
     def modified(self, path: str) -> float:
         inside = [each.stat().st_mtime for each in _local(path).rglob("*") if each.is_file()]
@@ -109,6 +117,19 @@ class Hadoop:
             return []
         system, located = hadoop_path(self._spark, folder)
         return [child.getPath().getName() for child in system.listStatus(located)]
+
+    def list_sizes(self, folder: str) -> dict[str, int]:
+        if not self.exists(folder):
+            return {}
+        system, located = hadoop_path(self._spark, folder)
+        sizes: dict[str, int] = {}
+        for status in system.listStatus(located):
+            name = status.getPath().getName()
+            if status.isDirectory():
+                sizes |= {f"{name}/{inner}": size for inner, size in self.list_sizes(f"{folder}/{name}").items()}
+            else:
+                sizes[name] = status.getLen()
+        return sizes
 
     def modified(self, path: str) -> float:
         system, located = hadoop_path(self._spark, path)

@@ -1,6 +1,9 @@
-"""The kinds of Spark that factmill runs on."""
+"""The kinds of Spark that factmill runs on, and the version of all its software."""
 
+import hashlib
+import sys
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +27,16 @@ def supported(version: str) -> str:
             f"`pip install 'pyspark=={newest}.*'`. `factmill predict` needs no Spark."
         )
     return minor
+
+
+@cache
+def software_digest() -> str:
+    """Return what changes with factmill's code, or with any library's version."""
+    from factmill.udfs.executors import code_digests
+
+    code = [*code_digests(), *(path.read_bytes() for path in Path(__file__).parents[1].rglob("*.py"))]
+    libraries = {found.name.encode() for folder in sys.path for found in Path(folder).glob("*.dist-info")}
+    return hashlib.sha256(b"\0".join(sorted([*code, *libraries]))).hexdigest()[:32]
 
 
 def check_session(spark: Any) -> None:

@@ -1,10 +1,11 @@
 """A knowledge base on disk: its folders and its published versions.
 
 A version is a small manifest, written last and never changed, that names one version of the `documents` Delta table
-and one folder of Parquet files for each derived table. Nothing here imports Spark until a DataFrame is asked for.
+and the layers of each derived table. Nothing here imports Spark until a DataFrame is asked for.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,8 +15,7 @@ from factmill.conf.errors import UsageError
 from .. import tables
 from ..runtime import files
 from ..runtime.cluster import delivered, is_cluster
-from ..runtime.listing import list_sizes
-from .manifest import Manifest, Remembered
+from .manifest import Layer, Manifest, Remembered
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -67,7 +67,7 @@ class Store:
 
     def sizes(self, folder: str) -> dict[str, int]:
         """Return the size of each file under a folder."""
-        return list_sizes(self.spark, self.at(folder))
+        return files.list_sizes(self.spark, self.at(folder))
 
     def names(self, folder: str) -> list[str]:
         """Return what a folder holds, without drafts and checksums."""
@@ -75,7 +75,7 @@ class Store:
 
     def numbers(self, folder: str) -> list[int]:
         """Return the numbers of a folder's numbered JSON files, in order."""
-        stems = (name.removesuffix(".json") for name in self.names(folder))
+        stems = (name.removesuffix(".json") for name in self.names(folder) if name.endswith(".json"))
         return sorted(int(stem) for stem in stems if stem.isdigit())
 
     def read_json(self, name: str) -> Any:
@@ -91,7 +91,11 @@ class Store:
         files.delete(self.spark, self.at(name))
 
     def manifest(self, version: int) -> Manifest:
-        found = self.read_json(f"versions/{version}.json")
+        """Return a version's manifest, or the last revision that `reclaim` made of it."""
+        revision = max(self.numbers(f"versions/{version}"), default=0)
+        found = self.read_json(_manifest_name(version, revision))
+        layers = found.get("layers") or {table: [{"folder": folder}] for table, folder in found.pop("folders").items()}
+        found["layers"] = {table: [Layer(**layer) for layer in own] for table, own in layers.items()}
         found.setdefault("failed", found["summary"]["failed"])
         return Manifest(**found | {"remembered": Remembered(**found["remembered"])})
 
@@ -100,11 +104,13 @@ class Store:
         return self.manifest(versions[-1]) if versions else None
 
     def publish(self, manifest: Manifest) -> None:
-        self.write_json(f"versions/{manifest.version}.json", asdict(manifest))
+        self.write_json(_manifest_name(manifest.version, manifest.revision), asdict(manifest))
 
-    def read_parquet(self, folder: str, schema: Any) -> "DataFrame":
+    def read_parquet(self, folders: str | Sequence[str], schema: Any) -> "DataFrame":
+        if not (paths := [*map(self.at, [folders] if isinstance(folders, str) else folders)]):
+            return self.spark.createDataFrame([], schema).limit(0)  # Which Spark knows to be empty.
         # With the schema given no job runs to find it, and without globbing a bracket in the path is a bracket.
-        return self.spark.read.schema(schema).option("__globPaths__", "false").parquet(self.at(folder))
+        return self.spark.read.schema(schema).option("__globPaths__", "false").parquet(*paths)
 
     def write_parquet(self, frame: "DataFrame", folder: str, *partitions: str) -> "DataFrame":
         """Write a folder of Parquet files, and return them as a DataFrame with no other history."""
@@ -126,7 +132,7 @@ class Store:
         """Return the names of the data files of one version of a Delta table."""
         return {file.rpartition("/")[2] for file in self.read_delta(table, version).inputFiles()}
 
-    def write_delta(self, frame: "DataFrame", table: str, mode: str) -> None:
+    def write_delta(self, frame: "DataFrame", table: str, mode: str, rows_per_file: int = 0) -> None:
         """Commit rows. An executor with a disk of its own fails the write, where Delta would commit its lost file."""
         if (stamp := files.local_path(self.at(STAMP))) and is_cluster(self.spark):
             from pyspark.sql import functions as F
@@ -135,7 +141,12 @@ class Store:
 
             marker = str(stamp)
             frame = frame.where(F.udf(lambda: sees(marker), "boolean").asNondeterministic()())
-        frame.write.format("delta").options(**_PARQUET, **_DELTA, mergeSchema="true").mode(mode).save(self.at(table))
+        options = _PARQUET | _DELTA | {"mergeSchema": "true", "maxRecordsPerFile": str(rows_per_file)}
+        frame.write.format("delta").options(**options).mode(mode).save(self.at(table))
+
+
+def _manifest_name(version: int, revision: int) -> str:
+    return f"versions/{version}/{revision}.json" if revision else f"versions/{version}.json"
 
 
 #: Small row groups, checked often, keep long documents within a small heap.

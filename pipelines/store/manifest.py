@@ -8,6 +8,19 @@ from typing import Any
 
 #: For each folder, the size of each of its files.
 Inventory = dict[str, dict[str, int]]
+#: The column of a layer that names a row. It is negative in a tombstone, and null in format 1.
+ROW_ID = "row_id"
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A folder of Parquet files that holds a part of a table, as `layers.py` describes."""
+
+    folder: str
+    #: The last run whose changes it has.
+    run: int = 0
+    rows: int = 0
+    tombstones: int = 0
 
 
 @dataclass(frozen=True)
@@ -43,9 +56,9 @@ class Manifest:
     run: int
     input_digest: str | None
     summary: dict[str, Any]
-    #: The version of the `documents` table, and the folder of each derived table.
+    #: The version of the `documents` table, and the layers of each derived table, oldest first.
     documents: int
-    folders: dict[str, str]
+    layers: dict[str, list[Layer]]
     remembered: Remembered
     format: int = 1
     files: Inventory = field(default_factory=dict)
@@ -54,3 +67,10 @@ class Manifest:
     #: The number of documents of each source, and the number of all on which the model failed.
     sources: dict[str, int] = field(default_factory=dict)
     failed: int = 0
+    #: How many times `reclaim` has put the same rows into other files.
+    revision: int = 0
+
+    @property
+    def folders(self) -> list[str]:
+        """The folders of the derived tables."""
+        return [layer.folder for layers in self.layers.values() for layer in layers]

@@ -47,10 +47,10 @@ class Run:
         """Return a folder that lasts as long as the run."""
         return f"staging/{self.number}/{name}"
 
-    def commit(self, frame: "DataFrame", table: str, mode: str) -> None:
+    def commit(self, frame: "DataFrame", table: str, mode: str, rows_per_file: int = 0) -> None:
         """Write to a Delta table, if the run still has the right to."""
         self.confirm()
-        self.store.write_delta(frame, table, mode)
+        self.store.write_delta(frame, table, mode, rows_per_file)
 
     def settle(self, frame: "DataFrame", name: str) -> "DataFrame":
         """Return slow rows, computed now if a lease could run out on the way to their commit."""

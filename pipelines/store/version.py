@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from factmill.conf.errors import UsageError
+from factmill.conf.errors import BusyError, UsageError
 from factmill.conf.schema import Schema, parse_schema
 
 from .. import tables
@@ -15,11 +15,14 @@ from ..runtime import files
 from ..runtime.cluster import check_executors
 from .inventory import find_damage, refuse_damage
 from .layout import STAMP, Store
-from .manifest import Manifest
+from .manifest import Layer, Manifest
 
 if TYPE_CHECKING:
     from pyarrow.dataset import Dataset
     from pyspark.sql import DataFrame
+
+    from .layers import Table
+    from .local import LocalTable
 
 TABLES = {
     "documents": tables.DOCUMENTS,
@@ -28,6 +31,8 @@ TABLES = {
     "facts": tables.FACTS,
     "seed": tables.SEED,
 }
+#: The column by which the files of a derived table are sorted.
+ORDERS = {"entities": "id", "facts": "head_id"}
 
 
 class Version:
@@ -78,21 +83,31 @@ class Version:
 
     def dataset(self, table: str) -> "Dataset":
         """Return "documents", "entities", "support" or "facts" as a pyarrow dataset. This needs a local disk only."""
-        from pyarrow.dataset import dataset
-
-        from .arrow import arrow_schema
-
         with self.reading():
-            return dataset([*map(str, self.local_files(table))], arrow_schema(TABLES[table]), format="parquet")
+            return self.local_table(table).dataset()
 
-    def local_files(self, table: str) -> list[Path]:
-        """Return a table's Parquet files."""
-        folder = files.local_path(self.store.at(self._folder(table)))
+    def table(self, name: str) -> "Table":
+        """Return a derived table as it is stored."""
+        from .layers import Table
+
+        return Table(self.store, TABLES[name], self._layers(name), ORDERS.get(name))
+
+    def local_table(self, name: str) -> "LocalTable":
+        from .arrow import arrow_schema
+        from .local import LocalTable
+
+        layers = self._layers(name)
+        paths = {layer: self._local_files(layer.folder) for layer in layers}
+        with_tombstones = [path for layer in layers if layer.tombstones for path in paths[layer]]
+        return LocalTable([path for own in paths.values() for path in own], with_tombstones, arrow_schema(TABLES[name]))
+
+    def _local_files(self, name: str) -> list[Path]:
+        folder = files.local_path(self.store.at(name))
         if not folder:
             raise UsageError(f"{self.path} is not on the local disk. Read it with Spark, or copy it here.")
         if self.manifest.format > 1:
-            return [folder / name for name in self.manifest.files[self._folder(table)]]
-        if table == "documents":
+            return [folder / file for file in self.manifest.files[name]]
+        if name == "documents":
             from deltalake import DeltaTable
 
             return [folder / Path(uri).name for uri in DeltaTable(folder.as_uri(), self.manifest.documents).file_uris()]
@@ -122,17 +137,25 @@ class Version:
                 f"Version {self.number} of {self.store} was removed by `factmill reclaim` while it was being read. "
                 "Read a newer version, or have reclaim --keep more."
             )
+        if max(self.store.numbers(f"versions/{self.number}"), default=0) != self.manifest.revision:
+            raise BusyError(f"`factmill reclaim` compacted {self.store} while it was being read. Read it again.")
 
-    def _folder(self, table: str) -> str:
-        others = {"documents": "documents", "seed": self.manifest.remembered.seed or ""}
-        return (self.manifest.folders | others)[table]
+    def _layers(self, table: str) -> list[Layer]:
+        others = {"documents": [Layer("documents")], "seed": [Layer(self.manifest.remembered.seed or "")]}
+        return (self.manifest.layers | others)[table]
 
     def _parquet(self, table: str) -> "DataFrame":
         with self.reading():
-            frame = self.store.read_parquet(self._folder(table), TABLES[table])
+            frame = shown(self.table(table).rows, TABLES[table])
         # Spark has now listed the files. It found them all if the manifest, which `reclaim` removes first, is there.
         self._check_kept()
         return frame
+
+
+def shown(rows: "DataFrame", schema: str) -> "DataFrame":
+    """Return what readers see of a table's stored rows."""
+    columns = tables.columns(schema)
+    return rows.where(rows[columns[0]].isNotNull()).select(columns)
 
 
 def open_version(spark: files.Spark, kb: str | Path, version: int | None = None) -> Version:

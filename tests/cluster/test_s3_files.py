@@ -14,6 +14,10 @@ for name in ("top.txt", "logs/10:30.txt", "logs/a/b/deep.txt", "logs/a/other.csv
     files.write_bytes(spark, f"s3a://corpus/{name}", b"text")
 found = list_remote(spark, "s3a://corpus/**/*.txt", None)[1]
 assert [file.name for file in found] == ["logs/10:30.txt", "logs/a/b/deep.txt", "top.txt"], found
+files.delete(spark, found[2].path)
+files.write_bytes(spark, found[2].path, b"edit")
+stamps = [list_remote(spark, file.path, None)[1][0].stamp for file in found]
+assert [stamp == file.stamp != "" for stamp, file in zip(stamps, found)] == [True, True, False], stamps
 assert read_blocks(spark, [[found[0].path]]).first().data == b"text"
 assert files.modified(spark, "s3a://corpus/logs/a/b") == files.modified(spark, found[1].path)
 """

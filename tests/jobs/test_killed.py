@@ -19,7 +19,7 @@ PEOPLE = ["Ada Quill", "Bram Oakeshott", "Cora Finchley", "Dirk Vanstone", "Edda
 SLICES = "store.slice_mb=0.00006"
 POINTS = {
     "the run begins": "runs/2.json",
-    "the input is being read": "staging/2/input",
+    "the input is being read": "staging/2/input/1",
     "the work is being sliced": "staging/2/slices",
     "a slice is not yet committed": "evidence/part-*",
     "a slice is committed": "evidence/_delta_log/*1.json",

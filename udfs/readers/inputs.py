@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+import stat
+import time
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -18,6 +20,9 @@ _BOOKKEEPING = re.compile(
     r"|__MACOSX|Thumbs\.db|desktop\.ini|.*_\$folder\$",
     re.DOTALL,
 )
+#: The last fields of an `InputFile`.
+_About = tuple[int, bool, str]
+_SECOND = 10**9
 
 
 class InputFile(NamedTuple):
@@ -29,6 +34,8 @@ class InputFile(NamedTuple):
     size: int = 0
     #: The path is the folder of a Delta table.
     delta: bool = False
+    #: What changes with any edit of the file. It is empty where nothing is known to.
+    stamp: str = ""
 
 
 def is_url(path: str) -> bool:
@@ -66,7 +73,7 @@ def list_local(typed: str, source: str | None = None) -> tuple[str, list[InputFi
     _, resolved, root, matches = _matches(typed)
     source = source or str(resolved)
     prefix = len(str(root).rstrip(os.sep)) + 1
-    found = {path: (size, delta) for match in matches for path, size, delta in _walk(str(match), ())}
+    found = {path: about for match in matches for path, about in _walk(str(match), ())}
     files = [InputFile(source, path, path[prefix:] or root.name, *found[path]) for path in sorted(found)]
     return source, files
 
@@ -115,10 +122,10 @@ def _closed_folders(root: Path, pattern: Path) -> list[Path]:
     return [path for path in on_the_way if not os.access(path, os.R_OK | os.X_OK) and not path.is_file()]
 
 
-def _walk(path: str, above: tuple[str, ...]) -> Iterator[tuple[str, int, bool]]:
-    """Yield the path, size and Delta flag of everything at or under `path`, following links but not loops."""
+def _walk(path: str, above: tuple[str, ...]) -> Iterator[tuple[str, _About]]:
+    """Yield everything at or under `path`, following links but not loops."""
     if not os.path.isdir(path):  # noqa: PTH112
-        yield path, os.path.getsize(path) if os.access(path, os.F_OK) else 0, False  # noqa: PTH202
+        yield path, _about(path, Path(path).stat()) if os.access(path, os.F_OK) else (0, False, "")
         return
     real = os.path.realpath(path)
     if real in above:
@@ -128,12 +135,21 @@ def _walk(path: str, above: tuple[str, ...]) -> Iterator[tuple[str, int, bool]]:
     except OSError as error:
         raise UsageError(f"Cannot list the folder {path}: {error.strerror}. Check its permissions.") from error
     if any(entry.name == DELTA_LOG for entry in entries):
-        yield path, 0, True
+        yield path, (0, True, "")
         return
     for entry in entries:
         if is_bookkeeping(entry.name):
             continue
         if entry.is_file():
-            yield entry.path, entry.stat().st_size, False
+            yield entry.path, _about(entry.path, entry.stat())
         elif entry.is_dir() or entry.is_symlink():
             yield from _walk(entry.path, (*above, real))
+
+
+def _about(path: str, status: os.stat_result) -> _About:
+    """No program can set a file's ctime. But a disk that keeps it in whole seconds could hide a second edit."""
+    changed = status.st_ctime_ns
+    is_too_fresh = changed % _SECOND == 0 and abs(time.time_ns() - changed) < 3 * _SECOND
+    is_valid_name = path.isascii() or path.encode(errors="replace").decode() == path
+    is_known = stat.S_ISREG(status.st_mode) and is_valid_name and not is_too_fresh
+    return status.st_size, False, f"{status.st_ino} {status.st_mtime_ns} {changed}" if is_known else ""

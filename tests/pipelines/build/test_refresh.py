@@ -136,7 +136,7 @@ def test_new_rules_make_a_run_do_more_and_say_so(spark, kb, monkeypatch):
     monkeypatch.setattr(remember, "NAME_RULES", remember.NAME_RULES + 1)
     summary = extract(spark, "current", kb)
     assert (summary.upgraded, summary.extracted) == (["names"], 0)
-    assert set(open_version(None, kb).manifest.folders.values()) == {f"graphs/2/{t}" for t in TABLES}
+    assert set(open_version(None, kb).manifest.folders) == {f"graphs/2/{t}" for t in TABLES}
 
     joint = ARCHITECTURES["joint"]
     monkeypatch.setitem(ARCHITECTURES, "joint", replace(joint, rules=joint.rules + 1))

@@ -53,7 +53,7 @@ def tree(tmp_path_factory):
 @pytest.mark.parametrize("pattern", ["*.txt", "**/*.txt", "x/**", "*/b.*", "**/y:z/?.txt", "[!x]*.txt"])
 def test_a_pattern_means_on_a_url_what_it_does_on_a_local_disk(spark, tree, pattern):
     remote, local = list_remote(spark, f"file:{tree}/{pattern}", None)[1], list_local(f"{tree}/{pattern}")[1]
-    assert [file[2:] for file in remote] == [file[2:] for file in local] != []
+    assert [file[2:4] for file in remote] == [file[2:4] for file in local] != []
 
 
 def test_hadoops_braces(spark, tree):
