@@ -25,6 +25,9 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("--provenance", action="store_true", help="add each fact's sentences and documents")
     parser.add_argument("--version", type=int, metavar="N", help="an earlier version (default: the newest)")
     parser.add_argument("--graph", metavar="IRI", help="the named graph, in N-Quads and in a store")
+    parser.add_argument(
+        "--full", action="store_true", help="compare all that the store holds, whatever it was last sent"
+    )
     parser.add_settings("graph.min_confidence", "graph.base_iri")
     arguments = parser.parse_args(argv)
     settings = read_settings(arguments)
@@ -34,7 +37,8 @@ def main(argv: Sequence[str]) -> None:
     check_target(arguments.to, graph=arguments.graph, settings=settings)
 
     options = {
-        name: getattr(arguments, name) for name in ("min_weight", "provenance", "version", "graph", "as_of", "status")
+        name: getattr(arguments, name)
+        for name in ("min_weight", "provenance", "version", "graph", "full", "as_of", "status")
     }
     summary = export(
         session_for("factmill export", arguments.kb), arguments.kb, arguments.to, settings=settings, **options

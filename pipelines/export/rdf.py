@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -91,10 +92,21 @@ class Syntax:
         return F.concat_ws("\n", *([F.lit("")] if self.turtle else []), *descriptions).alias("text")
 
 
-def rdf_sections(graph: Graph, syntax: Syntax) -> list[DataFrame]:
-    sections = [_predicates(graph, syntax), _entities(graph, syntax), _facts(graph, syntax), _qualifiers(graph, syntax)]
-    if graph.evidence is not None:
-        sections += [_evidence(graph, graph.evidence, syntax), _documents(graph, graph.evidence, syntax)]
+class Parts(NamedTuple):
+    """The graph from which each kind of subject is described."""
+
+    relations: Graph
+    entities: Graph
+    facts: Graph
+    documents: Graph
+
+
+def rdf_sections(graph: Graph | Parts, syntax: Syntax) -> list[DataFrame]:
+    relations, entities, facts, documents = graph if isinstance(graph, Parts) else [graph] * 4
+    sections = [_predicates(relations, syntax), _entities(entities, syntax)]
+    sections += [_facts(facts, syntax), _qualifiers(facts, syntax)]
+    if facts.evidence is not None and documents.evidence is not None:
+        sections += [_evidence(facts, facts.evidence, syntax), _documents(documents, documents.evidence, syntax)]
     return sections
 
 

@@ -1,16 +1,19 @@
 """Making a named graph in a SPARQL store equal to a graph, by sending only the difference.
 
-The difference is taken from what the store holds now, so it is right whatever happened to the store before.
+If the store still holds what it was last sent, that is the difference between two versions. Else it is taken from all
+that the store holds now, so it is right whatever happened to the store before.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import reduce
 from hashlib import sha256
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -21,48 +24,141 @@ from ..graph.columns import concat
 from ..graph.iris import graph_iri
 from ..graph.rows import Graph
 from ..runtime import files
+from ..runtime.batches import caching
 from ..runtime.parts import join_parts, scratch_beside, write_text
-from .rdf import VOCABULARY, XSD, Syntax, rdf_sections
-from .sparql import TripleStore
+from .between import Selection, differing_parts
+from .rdf import VOCABULARY, XSD, Parts, Syntax, rdf_sections
+from .receipts import Receipt, last_sent, read_receipt, receipt_for, write_receipt
+from .sparql import RefusedError, TripleStore
 
 _REMOVE, _ADD = "-", "+"
+#: A graph of up to this many triples is compared in full, which takes no longer.
+_SMALL_GRAPH = 50_000
+_SAMPLE, _SUBJECTS_PER_QUERY = 10, 500
+#: An added triple that every store spells as it was sent.
+_PLAIN = re.compile(r'\+(\S+ \S+ (<\S+>|"[^\\]{0,200}"|"[1-9]\d{0,8}"\S+#integer>) \.)\n')
 
 
-def sync(graph: Graph, store: TripleStore, name: str | None, kb: str, batch_triples: int) -> tuple[int, int]:
-    """Sync the graph `name`, or the default one. Return the numbers of triples added and removed."""
+class _Changes(NamedTuple):
+    #: A file of the lines that `difference` gives.
+    path: Path
+    added: int
+    removed: int
+
+
+def sync(
+    graph: Graph,
+    store: TripleStore,
+    name: str | None,
+    kb: str,
+    batch_triples: int,
+    selection: Selection | None = None,
+    full: bool = False,
+) -> tuple[int, int]:
+    """Sync the graph `name`, or the default one. Return the numbers of triples added and removed.
+
+    Without the `selection` that the graph was made from, or if `full`, all that the store holds is compared.
+    """
     spark, iri = graph.facts.sparkSession, graph_iri(graph.base_iri, name)
-    # Nothing that factmill writes has a blank node, and DELETE DATA cannot name one.
-    pattern = f"{{ GRAPH <{iri}> {{ ?s ?p ?o }} FILTER (!isBlank(?s) && !isBlank(?o)) }}"
-    receipt = f"{kb}/sync/{sha256(f'{store.dataset} {iri}'.encode()).hexdigest()[:32]}"
-    with TemporaryDirectory(prefix="factmill-") as temporary, scratch_beside(spark, receipt) as scratch:
-        download, changes = Path(temporary, "held.tsv"), Path(temporary, "changes.txt")
-        held, wanted = store.count(pattern), triples(graph)
-        pages = store.download(pattern, held, download)
-        files.copy(spark, f"file:{download}", f"{scratch}/held.tsv")
-        found = _read_triples(spark, f"{scratch}/held.tsv")
-        if pages > 1 and (sent := found.distinct().count()) != held:
-            raise store.incomplete(sent, held)
-        write_text([difference(wanted, found)], f"{scratch}/changes")
-        join_parts(spark, f"{scratch}/changes", f"file:{changes}")
-        signs = Counter(line[0] for batch in _batches(changes, batch_triples) for line in batch)
-        added, removed = signs[_ADD], signs[_REMOVE]
-        if not files.exists(spark, receipt):
-            if removed:
-                _check_replaceable(store, iri, removed, named=name is not None)
-            files.write_bytes(spark, receipt, f"{store.shown} {iri}\n".encode())
-        for batch in _batches(changes, batch_triples):
-            store.update(_request(batch, iri))
-    if (added or removed) and (now := store.count(pattern)) != held + added - removed:
-        raise UnreachableError(
-            f"<{iri}> at {store.shown} holds {now:,} triples after the sync, not {held + added - removed:,}. "
-            "Let any other writer of that graph end, and run this again."
+    target = _Target(spark, store, iri, kb, batch_triples)
+    last, held = read_receipt(spark, target.receipt), store.count(target.pattern)
+    is_as_sent = not full and last is not None and last.triples == held > _SMALL_GRAPH and target.holds(last)
+    sent = last_sent(last, selection) if last and selection and is_as_sent else None
+    if sent and selection and sent.version.number == selection.version.number:
+        return 0, 0
+    files.delete(spark, target.receipt)
+    if not (sent and selection and target.follow(sent, selection)):
+        target.compare(graph, store.count(target.pattern) if sent else held, is_named=name is not None)
+    if selection:
+        now = held + target.added - target.removed if target.held is None else target.held
+        write_receipt(spark, target.receipt, receipt_for(selection, now, target.sample))
+    return target.added, target.removed
+
+
+class _Target:
+    """A named graph in a store, and what has been sent to it."""
+
+    def __init__(self, spark: SparkSession, store: TripleStore, iri: str, kb: str, batch_triples: int) -> None:
+        self._spark, self._store, self._iri, self._batch_triples = spark, store, iri, batch_triples
+        # Nothing that factmill writes has a blank node, and DELETE DATA cannot name one.
+        self.pattern = f"{{ GRAPH <{iri}> {{ ?s ?p ?o }} FILTER (!isBlank(?s) && !isBlank(?o)) }}"
+        #: This file says that the knowledge base has written to the graph.
+        self._mark = f"{kb}/sync/{sha256(f'{store.dataset} {iri}'.encode()).hexdigest()[:32]}"
+        self.receipt = f"{self._mark}.json"
+        self.added = self.removed = 0
+        self.sample: list[str] = []
+        #: Its number of triples, if all were compared.
+        self.held: int | None = None
+
+    def holds(self, receipt: Receipt) -> bool:
+        """Return whether it has the receipt's sample, which a store that was put back to an earlier day lacks."""
+        return (
+            not receipt.sample or self._store.count(f"{{ GRAPH <{self._iri}> {{ {' '.join(receipt.sample)} }} }}") > 0
         )
-    return added, removed
+
+    def follow(self, sent: Selection, wanted: Selection) -> bool:
+        """Send the difference between two versions. Return whether its subjects gained and lost what they should."""
+        with sent.version.reading(), caching() as cached:
+            old, new = map(triples, differing_parts(sent, wanted, cached))
+            with self._saved(difference(new, old)) as changes:
+                try:
+                    before = self._count_about(changes)
+                except RefusedError:
+                    return False
+                self._send(changes)
+                return self._count_about(changes) == before + changes.added - changes.removed
+
+    def compare(self, graph: Graph, held: int, is_named: bool) -> None:
+        """Send the difference from all `held` triples."""
+        spark, store = self._spark, self._store
+        with TemporaryDirectory(prefix="factmill-") as temporary, scratch_beside(spark, self._mark) as scratch:
+            pages = store.download(self.pattern, held, Path(temporary, "held.tsv"))
+            files.copy(spark, f"file:{temporary}/held.tsv", f"{scratch}/held.tsv")
+            found = _read_triples(spark, f"{scratch}/held.tsv")
+            if pages > 1 and (sent := found.distinct().count()) != held:
+                raise store.incomplete(sent, held)
+            with self._saved(difference(triples(graph), found)) as changes:
+                if not files.exists(spark, self._mark):
+                    if changes.removed:
+                        _check_replaceable(store, self._iri, changes.removed, named=is_named)
+                    files.write_bytes(spark, self._mark, f"{store.shown} {self._iri}\n".encode())
+                self._send(changes)
+        self.held = held + changes.added - changes.removed
+        if (changes.added or changes.removed) and (now := store.count(self.pattern)) != self.held:
+            raise UnreachableError(
+                f"<{self._iri}> at {store.shown} holds {now:,} triples after the sync, not {self.held:,}. "
+                "Let any other writer of that graph end, and run this again."
+            )
+
+    @contextmanager
+    def _saved(self, lines: DataFrame) -> Iterator[_Changes]:
+        with TemporaryDirectory(prefix="factmill-") as temporary, scratch_beside(self._spark, self._mark) as scratch:
+            path = Path(temporary, "changes.txt")
+            write_text([lines], scratch)
+            join_parts(self._spark, scratch, f"file:{path}")
+            signs = Counter(line[0] for line in _lines(path))
+            yield _Changes(path, signs[_ADD], signs[_REMOVE])
+
+    def _send(self, changes: _Changes) -> None:
+        for batch in _batches(_lines(changes.path), self._batch_triples):
+            self._store.update(_request(batch, self._iri))
+        self.added, self.removed = self.added + changes.added, self.removed + changes.removed
+        plain = filter(None, map(_PLAIN.fullmatch, _lines(changes.path)))
+        self.sample = [found[1] for found in islice(plain, _SAMPLE)]
+
+    def _count_about(self, changes: _Changes) -> int:
+        """Return how many triples the store has about the subjects of these changes."""
+        subjects = (subject for subject, _ in groupby(line[1:].partition(" ")[0] for line in _lines(changes.path)))
+        return sum(
+            self._store.count(f"{{ VALUES ?s {{ {' '.join(batch)} }} GRAPH <{self._iri}> {{ ?s ?p ?o }} }}")
+            for batch in _batches(subjects, _SUBJECTS_PER_QUERY)
+        )
 
 
-def triples(graph: Graph) -> DataFrame:
+def triples(graph: Graph | Parts) -> DataFrame:
     """Return the terms `s`, `p` and `o` of each line of the graph's N-Triples."""
-    text = reduce(DataFrame.union, rdf_sections(graph, Syntax(graph.base_iri)))
+    base_iri = (graph.facts if isinstance(graph, Parts) else graph).base_iri
+    text = reduce(DataFrame.union, rdf_sections(graph, Syntax(base_iri)))
     terms = text.selectExpr(r"explode(split(text, '\n')) line").selectExpr("split(line, ' ', 3) terms")
     return terms.selectExpr("terms[0] s", "terms[1] p", "left(terms[2], length(terms[2]) - 2) o")
 
@@ -126,10 +222,15 @@ def _check_replaceable(store: TripleStore, iri: str, removed: int, *, named: boo
         )
 
 
-def _batches(path: Path, size: int) -> Iterator[list[str]]:
+def _lines(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8", newline="\n") as lines:
-        while batch := list(islice(lines, size)):
-            yield batch
+        yield from lines
+
+
+def _batches(texts: Iterable[str], size: int) -> Iterator[list[str]]:
+    rest = iter(texts)
+    while batch := list(islice(rest, size)):
+        yield batch
 
 
 def _request(batch: list[str], iri: str) -> str:

@@ -75,12 +75,14 @@ def export(
     provenance: bool = False,
     version: int | None = None,
     graph: str | None = None,
+    full: bool = False,
     settings: Settings | None = None,
 ) -> ExportSummary:
     """Write the facts of `kb` to the file `to`, in the format of its extension, or sync them to the store at `to`.
 
     The threshold and the base IRI are the knowledge base's own, unless they are given here or in `settings`.
     `as_of` leaves out what had not begun or had ended by that day. `status` may add what is "uncertain" or "negated".
+    `full` compares all that a store holds, even if it seems to be as it was last sent.
     """
     settings = settings or load_settings()
     published = open_version(spark, kb, version)
@@ -90,12 +92,13 @@ def export(
     choice = choose(published, min_confidence, min_weight, as_of, status)
     selection, min_confidence = _select(published, choice, base_iri, provenance), choice.min_confidence
     if _is_url(to):
+        from .between import Selection
         from .sparql import TripleStore
         from .sync import sync
 
         with TripleStore(str(to), settings.sync) as store, selection as (chosen, size):
-            name = graph or store.graph
-            added, removed = sync(chosen, store, name, published.path, settings.sync.batch_triples)
+            name, origin = graph or store.graph, Selection(published, choice, provenance, base_iri)
+            added, removed = sync(chosen, store, name, published.path, settings.sync.batch_triples, origin, full)
         iri = graph_iri(base_iri, name)
         return ExportSummary([store.shown], published.number, size, min_confidence, iri, added, removed)
     check_target(to, graph=graph, settings=settings, spark=spark)
