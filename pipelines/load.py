@@ -19,7 +19,7 @@ from .build.loaded import to_documents, to_parts
 from .build.request import Inputs, Request
 from .build.staging import Staged, stage
 from .building import build
-from .inputs.corpus import FRAME, map_files
+from .inputs.corpus import FRAME, in_pieces, map_files
 from .progress import Progress
 from .runtime.batches import map_batches
 from .store.manifest import Remembered
@@ -95,5 +95,6 @@ class _Reader:
         if (frame := self._request.frame) is not None:
             [source] = self._sources
             return map_batches(frame, partial(frame_evidence, source, FRAME, self._columns[source]), tables.LOADED)
+        spark = self._run.store.spark
         read = partial(read_source_evidence, self._run.settings.read, self._columns)
-        return map_files(self._run.store.spark, files, read, tables.LOADED)
+        return map_files(spark, in_pieces(spark, files), read, tables.LOADED)

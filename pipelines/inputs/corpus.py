@@ -1,5 +1,6 @@
 """The inputs as one DataFrame of documents, and of what is not one."""
 
+import pickle
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from functools import partial, reduce
@@ -8,6 +9,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
@@ -21,12 +23,14 @@ from factmill.udfs.executors import read_shared
 from factmill.udfs.readers import InputFile, Row, batches
 from factmill.udfs.readers.columns import needed_columns
 from factmill.udfs.readers.inputs import is_url, list_local, local_source
+from factmill.udfs.readers.pieces import ReadBytes, cut
 from factmill.udfs.readers.rows import MB, ReadError
 
 from ..runtime import hadoop
-from ..runtime.batches import struct_type
+from ..runtime.batches import from_arrow, repartition_by_id, struct_type
 from ..runtime.cluster import is_cluster
-from ..tables import CORPUS
+from ..runtime.files import read_bytes
+from ..tables import CORPUS, columns
 
 #: What stands for a DataFrame where a file's name would.
 FRAME = "a DataFrame"
@@ -35,7 +39,7 @@ _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?|parquet|zip|tgz|xlsx)$", re.IGNORE
 _MARKUP = re.compile(r"\.(xml|warc|wet|html?|pdf|docx)\b", re.IGNORECASE)
 _PER_FILE = 16_384
 #: The least work that is worth a second task, the least that is worth a shuffle, and the most for one task.
-_SMALL, _LARGE, _TASK = 2 * MB, 64 * MB, 1024 * MB
+_SMALL, _LARGE, _TASK = 2 * MB, 64 * MB, 128 * MB
 
 
 class Corpus(NamedTuple):
@@ -60,7 +64,7 @@ def read_corpus(
 
 def read_files(spark: SparkSession, files: Sequence[InputFile], settings: ReadSettings) -> DataFrame:
     """Return `tables.CORPUS`. Every action on it reads the files again."""
-    plain = [file for file in files if not file.delta]
+    plain = in_pieces(spark, [file for file in files if not file.delta])
     cores = spark.sparkContext.defaultParallelism
     work = [*map(_work, plain)]
     if max(work, default=0) > max(_LARGE, 1.5 * sum(work) / cores) and cores > 1:
@@ -96,24 +100,46 @@ def source_of(spark: SparkSession, typed: str) -> str:
 
 
 def map_files(spark: SparkSession, files: Sequence[InputFile], read: batches.FileReader, schema: str) -> DataFrame:
-    """Return the tuples that `read(file, blocks)` yields on the executors, in a few tasks of equal work.
+    """Return the tuples that `read(file, blocks)` yields on the executors, in tasks of equal work.
 
     `blocks` are the bytes of a file on a Hadoop file system, and None for a local file.
     """
     struct = struct_type(schema)
     arrow = to_arrow_schema(struct)
-    cores = spark.sparkContext.defaultParallelism
-    local = _share([file for file in files if not is_url(file.path)], cores)
-    remote = _share([file for file in files if is_url(file.path)], cores)
+    local, remote = ([file for file in files if is_url(file.path) == far] for far in (False, True))
     frames = []
     if local or not remote:
-        tasks = spark.range(len(local), numPartitions=max(1, len(local)))
         read_local = partial(read_shared, read) if is_cluster(spark) else read
-        frames.append(tasks.mapInArrow(partial(batches.local_files, local, read_local, arrow), struct))
+        frames.append(
+            _tasks(spark, local).select("file").mapInArrow(partial(batches.local_files, read_local, arrow), struct)
+        )
     if remote:
-        blocks = hadoop.read_blocks(spark, [[file.path for file in share] for share in remote])
-        frames.append(blocks.mapInArrow(partial(batches.remote_files, remote, read, arrow), struct))
+        blocks = hadoop.read_blocks(_tasks(spark, remote))
+        frames.append(blocks.mapInArrow(partial(batches.remote_files, read, arrow), struct))
     return reduce(DataFrame.union, frames)
+
+
+def in_pieces(spark: SparkSession, files: Sequence[InputFile]) -> list[InputFile]:
+    """Return the files with each large one as its pieces, if it can be cut."""
+
+    def reader(path: str) -> ReadBytes:
+        return partial(read_bytes, spark, path if is_url(path) else f"file:{path}")
+
+    return [piece for file in files for piece in cut(file, reader(file.path))]
+
+
+def _tasks(spark: SparkSession, files: Sequence[InputFile]) -> DataFrame:
+    """Return `hadoop.FILES`, with a partition for each task, so that none is sent the others' files."""
+    if not files:
+        return spark.range(0).selectExpr("binary('') file")
+    shares = _share(files, spark.sparkContext.defaultParallelism)
+    dealt = [(task, file) for task, share in enumerate(shares) for file in share]
+    rows = [
+        (task, number, pickle.dumps(file), file.path if is_url(file.path) else "", *file.bytes_read)
+        for number, (task, file) in enumerate(dealt)
+    ]
+    frame = from_arrow(spark, pa.table([*zip(*rows, strict=True)], names=["task", *columns(hadoop.FILES)]))
+    return repartition_by_id(frame, len(shares), F.col("task").cast("int")) if len(shares) > 1 else frame.coalesce(1)
 
 
 def list_sources(spark: SparkSession, sources: Mapping[str, str | None], exclude: str | None = None) -> list[InputFile]:
@@ -140,7 +166,7 @@ def _refuse_standard_input(inputs: Collection[str]) -> None:
 
 def _work(file: InputFile) -> int:
     packed, markup = _COMPRESSED.search(file.path), _MARKUP.search(file.path.rpartition("/")[2])
-    return _PER_FILE + file.size * (4 if packed else 1) * (16 if markup else 1)
+    return _PER_FILE + (file.piece or file).size * (4 if packed else 1) * (16 if markup else 1)
 
 
 def _share(files: Sequence[InputFile], cores: int) -> list[list[InputFile]]:

@@ -1,26 +1,24 @@
 package factmill;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Iterator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.EtagSource;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** See hadoop.py. Janino compiles this, so it has no generics and no lambdas. */
 public class HadoopFiles implements FlatMapFunction {
     private final SerializableConfiguration conf;
-    private final String[] shares;
 
-    /** Paths are separated by one NUL and shares by two. */
-    public HadoopFiles(Configuration conf, String shares) {
+    public HadoopFiles(Configuration conf) {
         this.conf = new SerializableConfiguration(conf);
-        this.shares = shares.split("\0\0");
     }
 
     /** Returns the path, size and stamp of each entry, separated by NUL. A folder's size is "/". */
@@ -50,38 +48,42 @@ public class HadoopFiles implements FlatMapFunction {
         }
     }
 
-    /** Takes a share's number, and gives rows of that number, a file's number, a block of bytes and an error. */
-    public Iterator call(Object number) {
-        int share = ((Long) number).intValue();
-        return new Blocks(conf.value(), share, shares[share].split("\0"));
+    /** Takes a row of `hadoop.FILES`, and gives rows of its number, its description, a block of bytes and an error. */
+    public Iterator call(Object file) {
+        return new Blocks(conf.value(), (Row) file);
     }
 
     static class Blocks implements Iterator {
         private final Configuration conf;
-        private final int share;
-        private final String[] paths;
-        private int file = 0;
-        private InputStream stream;
+        private final Row file;
+        private long left;
+        private boolean ended = false;
+        private FSDataInputStream stream;
 
-        Blocks(Configuration conf, int share, String[] paths) {
+        Blocks(Configuration conf, Row file) {
             this.conf = conf;
-            this.share = share;
-            this.paths = paths;
+            this.file = file;
+            this.left = file.getLong(4);
         }
 
         public boolean hasNext() {
-            return file < paths.length;
+            return !ended;
         }
 
         public Object next() {
-            Object[] row = {Integer.valueOf(share), Integer.valueOf(file), null, null};
+            Object[] row = {file.get(0), null, null, null};
             try {
                 if (stream == null) {
-                    Path path = new Path(paths[file]);
+                    row[1] = file.get(1);
+                    Path path = new Path(file.getString(2));
                     stream = path.getFileSystem(conf).open(path);
+                    if (file.getLong(3) > 0) {
+                        stream.seek(file.getLong(3));
+                    }
                 }
                 // Small blocks, because Spark puts thousands of rows in one Arrow batch.
-                byte[] block = stream.readNBytes(4096);
+                byte[] block = stream.readNBytes((int) Math.min(4096L, left));
+                left -= block.length;
                 row[2] = block;
                 if (block.length > 0) {
                     return RowFactory.create(row);
@@ -90,8 +92,7 @@ public class HadoopFiles implements FlatMapFunction {
                 row[3] = error.toString();
             }
             org.apache.hadoop.io.IOUtils.closeStream(stream);
-            stream = null;
-            file++;
+            ended = true;
             return RowFactory.create(row);
         }
     }

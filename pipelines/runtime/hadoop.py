@@ -10,6 +10,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -20,11 +21,15 @@ from pyspark.sql import DataFrame, SparkSession
 from factmill.conf.errors import UsageError
 from factmill.udfs.readers.inputs import DELTA_LOG, InputFile, is_bookkeeping
 
+from .. import tables
 from .files import check_no_password, exists, explained, hadoop_path, without_secrets
 from .globs import FOLDER, Entry, matching
 
 _MAGIC = r"[*?\[{]"
-_BLOCKS = "share int, file int, data binary, error string"
+#: What to read: at `most` this many bytes from `start`. `number` and `file` are passed on.
+FILES = "number long, file binary, path string, start long, most long"
+_BLOCKS = "number long, file binary, data binary, error string"
+_LISTINGS = 16
 
 
 def remote_source(spark: SparkSession, typed: str) -> str:
@@ -51,7 +56,7 @@ def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[st
             root = re.split(_MAGIC, resolved)[0].rpartition("/")[0]
             has_root = bool(re.search(_MAGIC, resolved)) and exists(spark, f"{root}/")
             matches = matching(partial(_entries, spark), root, resolved[len(root) + 1 :]) if has_root else []
-        files = {entry for match in matches for entry in _walk(spark, *match)}
+        files = set(_walk(spark, matches))
     if not matches:
         raise UsageError(f"The input {typed} does not exist. Check the URL.")
     source, prefix = source or resolved, len(root.rstrip("/")) + 1
@@ -60,15 +65,15 @@ def list_remote(spark: SparkSession, typed: str, source: str | None) -> tuple[st
     ]
 
 
-def read_blocks(spark: SparkSession, shares: list[list[str]]) -> DataFrame:
-    """Return the bytes of files in order, one partition for each share of them. A failure ends a file's blocks."""
+def read_blocks(files: DataFrame) -> DataFrame:
+    """Return the bytes of each of `FILES` in order, the first block with its `file`. A failure ends a file's blocks."""
+    spark = files.sparkSession
     jvm: Any = spark._jvm
     session: Any = spark._jsparkSession
-    paths = "\0\0".join("\0".join(share) for share in shares)
-    reader = _java_class(spark)(session.sessionState().newHadoopConf(), paths)
+    reader = _java_class(spark)(session.sessionState().newHadoopConf())
     encoder = jvm.org.apache.spark.sql.Encoders.row(jvm.org.apache.spark.sql.types.StructType.fromDDL(_BLOCKS))
-    tasks: Any = spark.range(len(shares), numPartitions=len(shares))
-    return DataFrame(tasks._jdf.flatMap(reader, encoder), spark)
+    rows: Any = files.select(tables.columns(FILES))
+    return DataFrame(rows._jdf.flatMap(reader, encoder), spark)
 
 
 def _entries(spark: SparkSession, url: str) -> list[Entry]:
@@ -76,17 +81,20 @@ def _entries(spark: SparkSession, url: str) -> list[Entry]:
     return [*zip(fields[::3], fields[1::3], fields[2::3], strict=False)]
 
 
-def _walk(spark: SparkSession, url: str, size: str, stamp: str) -> Iterator[tuple[str, int, bool, str]]:
-    if size != FOLDER:
-        yield url, int(size), False, stamp
-        return
-    entries = {entry[0].rpartition("/")[2]: entry for entry in _entries(spark, url)}
-    if DELTA_LOG in entries:
-        yield url, 0, True, ""
-        return
-    for name, entry in entries.items():
-        if not is_bookkeeping(name):
-            yield from _walk(spark, *entry)
+def _walk(spark: SparkSession, entries: list[Entry]) -> Iterator[tuple[str, int, bool, str]]:
+    """Yield the URL, size, Delta flag and stamp of all at or under these. Folders of one depth are listed at once."""
+    _java_class(spark)
+    with ThreadPoolExecutor(_LISTINGS) as pool:
+        while entries:
+            yield from ((url, int(size), False, stamp) for url, size, stamp in entries if size != FOLDER)
+            folders = [url for url, size, _ in entries if size == FOLDER]
+            entries = []
+            for url, inside in zip(folders, pool.map(partial(_entries, spark), folders), strict=True):
+                named = {entry[0].rpartition("/")[2]: entry for entry in inside}
+                if DELTA_LOG in named:
+                    yield url, 0, True, ""
+                else:
+                    entries += [entry for name, entry in named.items() if not is_bookkeeping(name)]
 
 
 @cache

@@ -6,7 +6,7 @@ import sys
 
 SCRIPT = """
 from factmill.pipelines.runtime import files
-from factmill.pipelines.runtime.hadoop import list_remote, read_blocks
+from factmill.pipelines.runtime.hadoop import FILES, list_remote, read_blocks
 from factmill.pipelines.session import start_spark
 
 spark = start_spark(small=True)
@@ -18,7 +18,7 @@ files.delete(spark, found[2].path)
 files.write_bytes(spark, found[2].path, b"edit")
 stamps = [list_remote(spark, file.path, None)[1][0].stamp for file in found]
 assert [stamp == file.stamp != "" for stamp, file in zip(stamps, found)] == [True, True, False], stamps
-assert read_blocks(spark, [[found[0].path]]).first().data == b"text"
+assert read_blocks(spark.createDataFrame([(0, b"", found[0].path, 1, 2)], FILES)).first().data == b"ex"
 assert files.modified(spark, "s3a://corpus/logs/a/b") == files.modified(spark, found[1].path)
 """
 

@@ -1,7 +1,8 @@
 """The readers as Spark's workers run them: Arrow batches in, Arrow batches out."""
 
+import pickle
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 import pyarrow as pa
 
@@ -42,15 +43,20 @@ def delta_batches(batches: Batches, file: InputFile, settings: ReadSettings) -> 
     return _batched(finish((located(row, file) for row in rows), settings), _ROWS)
 
 
-def local_files(shares: list[list[InputFile]], read: FileReader, schema: pa.Schema, batches: Batches) -> Batches:
-    """Read the shares of files whose numbers are in `batches`."""
-    return _batched((row for (task,) in _tuples(batches) for file in shares[task] for row in read(file, None)), schema)
+def local_files(read: FileReader, schema: pa.Schema, batches: Batches) -> Batches:
+    """Read the files that are pickled in `batches`."""
+    return _batched((row for (file,) in _tuples(batches) for row in read(pickle.loads(file), None)), schema)
 
 
-def remote_files(shares: list[list[InputFile]], read: FileReader, schema: pa.Schema, batches: Batches) -> Batches:
-    """Read files that arrive block by block, as `pipelines.hadoop.read_blocks` gives them."""
-    files = groupby(_tuples(batches), key=lambda block: block[:2])
-    return _batched((row for (task, at), blocks in files for row in read(shares[task][at], _bytes(blocks))), schema)
+def remote_files(read: FileReader, schema: pa.Schema, batches: Batches) -> Batches:
+    """Read files that arrive block by block, as `pipelines.runtime.hadoop.read_blocks` gives them."""
+
+    def rows() -> Iterator[tuple]:
+        for _, blocks in groupby(_tuples(batches), key=lambda block: block[0]):
+            first = next(blocks)
+            yield from read(pickle.loads(first[1]), _bytes(chain([first], blocks)))  # noqa: B031
+
+    return _batched(rows(), schema)
 
 
 def _bytes(blocks: Iterable[tuple]) -> Iterator[bytes]:

@@ -31,6 +31,8 @@ _MAIL = re.compile(r"\s*(?P<separator>From .*\n)?(?P<headers>(?:[\w-]+:.*\n(?:[ 
 
 def find_format(stream: Stream) -> str:
     """Return the name of a stream's format; "text" if nothing says otherwise."""
+    if stream.piece:
+        return stream.piece.format
     for magic, name in _MAGIC.items():
         if stream.head.startswith(magic):
             return name

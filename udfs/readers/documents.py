@@ -16,7 +16,7 @@ from .formats.records import delimited_rows, delta_rows, is_table
 from .inputs import InputFile, is_url, list_local
 from .marks import as_written
 from .rows import MB, ReadError, Row, explain, too_large
-from .streams import Stream, local_blocks
+from .streams import Stream, open_stream
 
 # These are named, not imported, so that a run loads only the libraries of the formats that it meets.
 _READERS = {
@@ -58,7 +58,7 @@ def split(file: InputFile, settings: ReadSettings, blocks: Iterator[bytes] | Non
 
 def located(row: Row, file: InputFile) -> Row:
     """Return a row with its source and file, and with text that Arrow can hold."""
-    return Row(*map(_valid, (file.source, *row[1:4], file.path, *row[5:])))  # type: ignore[arg-type]
+    return Row(*map(_valid, (file.source, *row[1:4], file.path, file.place(row.position), *row[6:])))  # type: ignore[arg-type]
 
 
 def finish(rows: Iterable[Row], settings: ReadSettings) -> Iterator[Row]:
@@ -112,8 +112,7 @@ def _file_rows(file: InputFile, settings: ReadSettings, blocks: Iterator[bytes] 
     if file.delta:
         yield from delta_rows(file.path, settings)
         return
-    path = None if blocks else file.path
-    stream = Stream(file.name, blocks or local_blocks(file.path), settings.max_record_mb * MB, path)
+    stream = open_stream(file, blocks, settings.max_record_mb * MB)
     yield from _rows(stream, settings, Allowance(settings.max_archive_mb), 0)
 
 

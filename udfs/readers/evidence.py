@@ -15,7 +15,7 @@ from .dates import iso_date
 from .formats.tables import batch_records, read_delta, stream_records
 from .qualifiers import read_qualifiers
 from .rows import MB, ReadError, Record, explain
-from .streams import Stream, local_blocks
+from .streams import open_stream
 
 #: The fields of a record that are stored.
 FIELDS = ("document", *Evidence._fields, "title", "document_date", "url")
@@ -37,9 +37,9 @@ def read_evidence(
             yield record
 
     try:
-        yield from _rows(file.source, file.path, records(), qualifier_columns)
+        yield from _rows(file, records(), qualifier_columns)
     except Exception as error:  # Each library has its own, and none of them may cost another file.
-        after = position and f"after {position}"
+        after = position and f"after {file.place(position)}"
         yield (file.source, None, file.path, after, "unreadable", explain(error), *_NOTHING, None)
 
 
@@ -59,20 +59,20 @@ def frame_evidence(
         given = batch.schema.names
         spelled = [column if (known := spellings.get(folded(column), column)) in given else known for column in given]
         records = (record._replace(position="a row") for record in batch_records([batch.rename_columns(spelled)]))
-        if rows := list(_rows(source, name, records, qualifier_columns)):
+        if rows := list(_rows(InputFile(source, name, name), records, qualifier_columns)):
             yield pa.record_batch([*zip(*rows, strict=True)], schema=schema)
 
 
 def _records(file: InputFile, blocks: Iterator[bytes] | None, limit: int, names: Sequence[str]) -> Iterator[Record]:
     if not file.delta:
-        path = None if blocks else file.path
-        return stream_records(Stream(file.name, blocks or local_blocks(file.path), limit, path), names)
+        return stream_records(open_stream(file, blocks, limit), names)
     if blocks:
         raise ReadError("`load` reads a Delta table on the local disk only; write it as Parquet")
     return read_delta(file.path)
 
 
-def _rows(source: str, file: str, records: Iterable[Record], qualifier_columns: Sequence[str]) -> Iterator[tuple]:
+def _rows(file: InputFile, records: Iterable[Record], qualifier_columns: Sequence[str]) -> Iterator[tuple]:
+    source, path = file.source, file.path
     seen: set[str] = set()
     for position, fields, problem in records:
         new_fields = None
@@ -85,9 +85,9 @@ def _rows(source: str, file: str, records: Iterable[Record], qualifier_columns: 
             if problem or document is None:
                 raise ValueError(problem or _lacks(fields, "document"))
             evidence, about = to_evidence(fields, qualifier_columns), _about_document(fields)
-            yield (source, document, file, None, "document", None, *evidence, *about, new_fields)
+            yield (source, document, path, None, "document", None, *evidence, *about, new_fields)
         except ValueError as error:
-            yield (source, document, file, position, "rejected", str(error), *_NOTHING, new_fields)
+            yield (source, document, path, file.place(position), "rejected", str(error), *_NOTHING, new_fields)
 
 
 def _about_document(fields: dict[str, Any]) -> tuple[str | None, str | None, str | None]:

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import stat
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -20,9 +21,24 @@ _BOOKKEEPING = re.compile(
     r"|__MACOSX|Thumbs\.db|desktop\.ini|.*_\$folder\$",
     re.DOTALL,
 )
-#: The last fields of an `InputFile`.
+#: A file's `size`, `delta` and `stamp`.
 _About = tuple[int, bool, str]
 _SECOND = 10**9
+
+
+class Piece(NamedTuple):
+    """A part of a file that can be read by itself."""
+
+    format: str
+    #: A range of bytes, or in Parquet of row groups, and its size in bytes.
+    start: int
+    end: int
+    size: int
+    #: Its text is `before`, what the range holds but for the first `skip` bytes, and `after`. In Parquet, `skip` is
+    #: the number of rows before the range.
+    skip: int = 0
+    before: bytes = b""
+    after: bytes = b""
 
 
 class InputFile(NamedTuple):
@@ -36,6 +52,18 @@ class InputFile(NamedTuple):
     delta: bool = False
     #: What changes with any edit of the file. It is empty where nothing is known to.
     stamp: str = ""
+    piece: Piece | None = None
+
+    @property
+    def bytes_read(self) -> tuple[int, int]:
+        """The offset of the first byte to read, and how many at most."""
+        is_range = self.piece and self.piece.format != "parquet"
+        return (self.piece.start, self.piece.size) if self.piece and is_range else (0, sys.maxsize)
+
+    def place(self, position: str | None) -> str | None:
+        """Return a position in what was read as one in the file. The lines before a piece are not counted."""
+        start, _ = self.bytes_read
+        return f"{position} from byte {start}" if position and start else position
 
 
 def is_url(path: str) -> bool:

@@ -11,6 +11,7 @@ from tempfile import NamedTemporaryFile
 
 from factmill.conf.text import decode_lines, to_text
 
+from .inputs import InputFile, Piece
 from .rows import ReadError, too_large
 
 BLOCK = 1 << 16
@@ -26,11 +27,20 @@ _COMPRESSIONS = {
 _COMPRESSED = {".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd", ".tgz"}
 
 
-def local_blocks(path: str) -> Iterator[bytes]:
+def local_blocks(path: str, start: int = 0, most: int = sys.maxsize) -> Iterator[bytes]:
     """Yield the bytes of a local file, or of standard input for "-"."""
     with open(0, "rb", closefd=False) if path == "-" else Path(path).open("rb") as file:
-        while block := file.read(BLOCK):
+        if start:
+            file.seek(start)
+        while block := file.read(min(BLOCK, most)):
+            most -= len(block)
             yield block
+
+
+def open_stream(file: InputFile, blocks: Iterator[bytes] | None, limit: int) -> "Stream":
+    """Return a local file or its piece, or one whose bytes are `blocks`."""
+    path = None if blocks else file.path
+    return Stream(file.name, blocks or local_blocks(file.path, *file.bytes_read), limit, path, file.piece)
 
 
 class _Blocks(io.RawIOBase):
@@ -91,17 +101,31 @@ def _decompressed(raw: _Blocks, module: str) -> Iterator[bytes]:
             yield block
 
 
+def _completed(raw: _Blocks, piece: Piece) -> Iterator[bytes]:
+    text = io.BufferedReader(raw)
+    text.read(piece.skip)
+    yield piece.before
+    while block := text.read1(BLOCK):
+        yield block
+    yield piece.after
+
+
 class Stream:
     """One file, to be read once from its start."""
 
-    def __init__(self, name: str, blocks: Iterator[bytes], limit: int, path: str | None = None) -> None:
+    def __init__(
+        self, name: str, blocks: Iterator[bytes], limit: int, path: str | None = None, piece: Piece | None = None
+    ) -> None:
         self.raw = _Blocks(blocks)
         #: Where the same bytes lie on a local disk, if they do.
         self.path = path if path and Path(path).is_file() else None
+        self.piece, self.is_compressed = piece, False
         for magic, module in _COMPRESSIONS.items():
             if self.raw.head.startswith(magic):
-                self.raw, self.path = _Blocks(_decompressed(self.raw, module)), None
+                self.raw, self.path, self.is_compressed = _Blocks(_decompressed(self.raw, module)), None, True
                 break
+        if piece and piece.format != "parquet":
+            self.raw, self.path = _Blocks(_completed(self.raw, piece)), None
         plain = PurePosixPath(name.lower())
         self.name = name
         self.suffix = (plain.with_suffix("") if plain.suffix in _COMPRESSED else plain).suffix

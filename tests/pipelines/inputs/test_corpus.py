@@ -12,7 +12,7 @@ from factmill.conf.errors import UsageError
 from factmill.conf.settings import load_settings
 from factmill.pipelines.inputs import corpus
 from factmill.pipelines.inputs.corpus import list_files, read_corpus, source_of
-from factmill.udfs.readers import InputFile, read_inputs
+from factmill.udfs.readers import InputFile, pieces, read_inputs
 
 SETTINGS = load_settings().read
 LINES = "\n".join(json.dumps({"id": n, "text": f"Zoë won the race {n * 7919} times."}) for n in range(3000)).encode()
@@ -106,7 +106,17 @@ def test_one_big_gzip_file_is_cleaned_on_every_core(spark, tmp_path, monkeypatch
     assert tasks == {0: 1500, 1: 1500}
 
 
+def test_a_large_file_is_read_in_pieces_on_any_file_system(spark, folder, url, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE", 20_000)
+    monkeypatch.setattr(corpus, "_TASK", 50_000)
+    rows = read_corpus(spark, [str(folder / "lines.jsonl"), f"{url}/lines.jsonl"], SETTINGS).rows
+    found = rows.select("id", "text", F.spark_partition_id()).collect()
+    whole = [(row.id, row.text) for row in read_inputs([str(folder / "lines.jsonl")], SETTINGS)]
+    assert Counter(row[:2] for row in found) == Counter(whole * 2)
+    assert len({row[2] for row in found}) > 8
+
+
 def test_tiny_files_share_a_few_even_tasks():
-    files = [InputFile("s", f"/{n}.txt", f"{n}.txt", 200) for n in range(100_000)]
-    assert [*map(len, corpus._share(files, cores=4))] == [25_000] * 4
+    files = [InputFile("s", f"/{n}.txt", f"{n}.txt", 200) for n in range(20_000)]
+    assert [*map(len, corpus._share(files, cores=4))] == [5_000] * 4
     assert len(corpus._share(files[:10], cores=4)) == 1

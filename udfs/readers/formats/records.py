@@ -26,7 +26,7 @@ _PATIENCE = 1000
 def json_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     """Yield the documents of JSON Lines or JSON."""
     records = inner_records(read_json(stream), settings.text_column)
-    is_object = stream.suffix == ".json" and stream.head_text.lstrip().startswith("{")
+    is_object = stream.suffix == ".json" and not stream.piece and stream.head_text.lstrip().startswith("{")
     return table_rows(records, settings, stream.name if is_object else None)
 
 

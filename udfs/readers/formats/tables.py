@@ -74,12 +74,18 @@ def stream_records(stream: Stream, names: Collection[str] = ()) -> Iterator[Reco
 
 def read_json(stream: Stream) -> Iterator[Record]:
     """Yield the objects of JSON Lines, of an array, or of indented JSON."""
+    if is_json_lines(stream):
+        return _read_json_lines(stream)
+    return _read_json_values(stream, "item" if stream.head_text.lstrip().startswith("[") else "")
+
+
+def is_json_lines(stream: Stream) -> bool:
     head = stream.head_text.lstrip()
-    if re.match(r"\[\s*(\{|\]|$)", head):
-        return _read_json_values(stream, "item")
-    if re.match(r"\{[ \t]*[\r\n]|\{.*[\r\n]+[ \t]+\"", head) and not re.search(r"[\r\n]\{.*\}\s*$", head, re.M):
-        return _read_json_values(stream, "")
-    return _read_json_lines(stream)
+    is_array = re.match(r"\[\s*(\{|\]|$)", head)
+    is_indented = re.match(r"\{[ \t]*[\r\n]|\{.*[\r\n]+[ \t]+\"", head) and not re.search(
+        r"[\r\n]\{.*\}\s*$", head, re.M
+    )
+    return bool(stream.piece) or not (is_array or is_indented)
 
 
 def _read_json_lines(stream: Stream) -> Iterator[Record]:
@@ -121,7 +127,8 @@ def read_parquet(stream: Stream, choose: _Choice | None = None) -> Iterator[Reco
 
     with pq.ParquetFile(stream.on_disk(), buffer_size=MB, pre_buffer=False) as file:
         columns = _chosen(file.schema_arrow, choose)
-        yield from batch_records(file.iter_batches(256, columns=columns, use_threads=False))
+        groups, before = ([*range(piece.start, piece.end)], piece.skip) if (piece := stream.piece) else (None, 0)
+        yield from batch_records(file.iter_batches(256, groups, columns, use_threads=False), before)
 
 
 def _chosen(schema: "pa.Schema", choose: _Choice | None) -> list[str]:
@@ -143,7 +150,7 @@ def read_delta(path: str, choose: _Choice | None = None) -> Iterator[Record]:
     return batch_records(map(pa.record_batch, batches))
 
 
-def batch_records(batches: "Iterable[pa.RecordBatch]") -> Iterator[Record]:
+def batch_records(batches: "Iterable[pa.RecordBatch]", before: int = 0) -> Iterator[Record]:
     """Return the rows of Arrow batches."""
     rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
-    return (Record(f"row {number}", row) for number, row in enumerate(rows, 1))
+    return (Record(f"row {number}", row) for number, row in enumerate(rows, before + 1))
