@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from factmill.pipelines.store import open_version
     from factmill.pipelines.suggest.complete import complete
     from factmill.pipelines.suggest.discover import discover
+    from factmill.pipelines.suggest.naming import name_groups
     from factmill.pipelines.train import train
     from factmill.udfs.prediction import predict
 
@@ -49,6 +50,7 @@ _PLACES = {
     "view": "pipelines.explore.view",
     "complete": "pipelines.suggest.complete",
     "discover": "pipelines.suggest.discover",
+    "name_groups": "pipelines.suggest.naming",
     "bags": "pipelines.bags.job:make_bags",
     "train": "pipelines.train",
     "evaluate": "pipelines.evaluate",
@@ -83,6 +85,7 @@ __all__ = [
     "load_facts",
     "load_graph",
     "load_settings",
+    "name_groups",
     "open_version",
     "path",
     "predict",

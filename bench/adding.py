@@ -1,9 +1,10 @@
 """What adding relations to the default model gains, and what it costs the model's own relations.
 
-    python bench/adding.py OUT [--examples N]
+    python bench/adding.py SETS OUT [--examples N]
 
 Trains two models into OUT with `factmill train` as it comes: one on 50 sentences that state CoNLL04's Kill, and one on
 WebNLG's ten commonest relations. Each is scored on its own test set and on KnowledgeNet.
+SETS holds webnlg/{train,test}_triples.json, conll04/conll04_{train,test}.json and knowledgenet/passages.jsonl.
 """
 
 import argparse
@@ -18,22 +19,23 @@ from factmill.models.folder import find_model
 from factmill.models.training.session import figures, gradable, score
 from factmill.udfs.readers.labelled import read_part
 
-BENCHMARKS = Path("../shared/data/benchmarks")
 Records = list[dict]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sets", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--examples", type=int, default=500, help="how many WebNLG texts to train on")
     arguments = parser.parse_args()
-    webnlg = [json.loads((BENCHMARKS / f"webnlg/{part}_triples.json").read_bytes()) for part in ("train", "test")]
+    sets = arguments.sets
+    webnlg = [json.loads((sets / f"webnlg/{part}_triples.json").read_bytes()) for part in ("train", "test")]
     counts = Counter(relation for record in webnlg[0] for _, relation, _ in record["triple_list"])
     tasks = {
-        "kill": ([conll04("train"), conll04("test")], {"Kill"}, 50),
+        "kill": ([conll04(sets, "train"), conll04(sets, "test")], {"Kill"}, 50),
         "webnlg": (webnlg, {relation for relation, _ in counts.most_common(10)}, arguments.examples),
     }
-    kept = BENCHMARKS / "knowledgenet/passages.jsonl"
+    kept = sets / "knowledgenet/passages.jsonl"
     report("default on KnowledgeNet", None, kept)
     for name, (parts, relations, size) in tasks.items():
         data, model = arguments.out / f"{name}-data", arguments.out / name
@@ -47,10 +49,10 @@ def main() -> None:
         report(f"{name} on KnowledgeNet", model, kept)
 
 
-def conll04(part: str) -> Records:
+def conll04(sets: Path, part: str) -> Records:
     """Return its sentences in CasRel's format."""
     records = []
-    for record in json.loads((BENCHMARKS / f"conll04/conll04_{part}.json").read_bytes()):
+    for record in json.loads((sets / f"conll04/conll04_{part}.json").read_bytes()):
         names: list[str] = []
         for token, tag in zip(record["tokens"], record["tags"], strict=True):
             if tag[0] in "BU":

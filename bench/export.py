@@ -86,7 +86,7 @@ def main() -> None:
         print(f"{'':10}{'triples':>12}{'seconds':>10}\n{'factmill':10}{triples:12,}{ours:10.1f}", flush=True)
         theirs, triples = with_rdflib(folder / "kb", folder / "rdflib.ttl")
     print(f"{'rdflib':10}{triples:12,}{theirs:10.1f}")
-    print(f"factmill is {theirs / ours:.1f} times as fast (target: 10, at a million facts)")
+    print(f"factmill is {theirs / ours:.1f} times as fast")
 
 
 if __name__ == "__main__":

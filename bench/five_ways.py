@@ -1,4 +1,4 @@
-"""Train the thesis's five bag models on GIDS with three seeds each, and print their mean scores.
+"""Train five designs of the `bag` model on GIDS with three seeds each, and print their mean scores.
 
 Each is `factmill train --arch bag` on train.tsv, scored on evaluate.tsv.
 """

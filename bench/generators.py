@@ -38,7 +38,7 @@ class Generator(NamedTuple):
             self.model.generate(**inputs, **markers, num_beams=self.beams, min_new_tokens=length, max_new_tokens=length)
 
 
-def thesis_model() -> Generator:
+def shared_roberta() -> Generator:
     """Shared RoBERTa-base with beam 4."""
     model = EncoderDecoderModel.from_encoder_decoder_pretrained(ROBERTA, ROBERTA).eval()
     names = [name for name, _ in model.encoder.named_parameters() if not name.startswith("pooler")]

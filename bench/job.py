@@ -45,12 +45,12 @@ def main() -> None:
         runs = [start_up(folder / str(at)) for at in range(arguments.repeats)]
         bare, ten, again, submitted, resubmitted, sentence = map(median, zip(*runs, strict=True))
         rows = [
-            ("Bare script: start Spark, write and read a Delta table", f"{bare:.1f} s", ""),
-            ("Ten short documents", f"{ten:.1f} s, {ten / bare:.2f}x", "2x"),
-            ("The same run again", f"{again:.1f} s, {again / bare:.2f}x", "1.2x"),
-            ("Ten short documents under spark-submit", f"{submitted:.1f} s, {submitted / bare:.2f}x", "2x"),
-            ("The same run again under spark-submit", f"{resubmitted:.1f} s, {resubmitted / bare:.2f}x", "1.2x"),
-            ("predict on one sentence", f"{sentence:.2f} s", "1.5 s"),
+            ("Bare script: start Spark, write and read a Delta table", f"{bare:.1f} s"),
+            ("Ten short documents", f"{ten:.1f} s, {ten / bare:.2f}x"),
+            ("The same run again", f"{again:.1f} s, {again / bare:.2f}x"),
+            ("Ten short documents under spark-submit", f"{submitted:.1f} s, {submitted / bare:.2f}x"),
+            ("The same run again under spark-submit", f"{resubmitted:.1f} s, {resubmitted / bare:.2f}x"),
+            ("predict on one sentence", f"{sentence:.2f} s"),
         ]
         if arguments.mb:
             documents = sample(arguments.corpus, arguments.mb)
@@ -70,14 +70,14 @@ def start_up(folder: Path) -> list[float]:
     return [cost.seconds for cost in costs]
 
 
-def one_long(folder: Path, documents: list[dict]) -> tuple[str, str, str]:
+def one_long(folder: Path, documents: list[dict]) -> tuple[str, str]:
     book = {"id": "book", "text": "\n\n".join(each["text"] for each in first(documents, 5))}
     cost = extract(write(folder / "book.jsonl", [book, *first(documents[::-1], 1)]), folder / "book")
     what = f"One document of {megabytes([book]):.1f} MB with 1 MB of others: the idlest core"
-    return what, f"{cost.seconds:.0f} s, {cost.idle:.1%} idle", "10%"
+    return what, f"{cost.seconds:.0f} s, {cost.idle:.1%} idle"
 
 
-def at_size(folder: Path, documents: list[dict], ten: float) -> list[tuple[str, str, str]]:
+def at_size(folder: Path, documents: list[dict], ten: float) -> list[tuple[str, str]]:
     corpus, size = folder / "corpus.jsonl", megabytes(documents)
     tenth = extract(write(folder / "tenth.jsonl", first(documents, size / 10)), folder / "tenth")
     full = extract(write(corpus, documents), folder / "kb")
@@ -89,11 +89,11 @@ def at_size(folder: Path, documents: list[dict], ten: float) -> list[tuple[str, 
     assert json.loads(refresh.output)["extracted"] == len(edited)
     share = (refresh.seconds - ten) / full.seconds
     return [
-        (f"A build of {size / 10:.1f} MB", f"{tenth.seconds:.0f} s, {tenth.gigabytes:.2f} GB", ""),
-        (f"A build of {size:.1f} MB", f"{full.seconds:.0f} s, {full.gigabytes:.2f} GB", "4 GB"),
-        ("  against the tenth's time", f"{full.seconds / tenth.seconds:.1f}x", "10.5x"),
-        (f"Refresh with {megabytes(edited) / size:.1%} changed", f"{refresh.seconds:.0f} s", ""),
-        ("  beyond ten documents' time, of the full build's", f"{share:.1%}", "10%"),
+        (f"A build of {size / 10:.1f} MB", f"{tenth.seconds:.0f} s, {tenth.gigabytes:.2f} GB"),
+        (f"A build of {size:.1f} MB", f"{full.seconds:.0f} s, {full.gigabytes:.2f} GB"),
+        ("  against the tenth's time", f"{full.seconds / tenth.seconds:.1f}x"),
+        (f"Refresh with {megabytes(edited) / size:.1%} changed", f"{refresh.seconds:.0f} s"),
+        ("  beyond ten documents' time, of the full build's", f"{share:.1%}"),
     ]
 
 

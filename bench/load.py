@@ -29,9 +29,9 @@ def main() -> None:
             cost = measure("spark-submit", SCRIPT, records, "--kb", Path(scratch, "kb"), "--json")
         summary = json.loads(cost.output)
         what = f"{size:,} records: {summary['facts']:,} facts, {summary['entities']:,} entities"
-        rows.append((what, f"{cost.seconds:.0f} s, {cost.gigabytes:.1f} GB", "300 s" if size == 5_000_000 else ""))
+        rows.append((what, f"{cost.seconds:.0f} s, {cost.gigabytes:.1f} GB"))
         seconds.append(cost.seconds)
-    print_rows([*rows, ("Ten times the records", f"{seconds[1] / seconds[0]:.1f}x", "10x")])
+    print_rows([*rows, ("Ten times the records", f"{seconds[1] / seconds[0]:.1f}x")])
 
 
 def write_records(path: Path, count: int) -> Path:

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import torch
 from corpus import EXAMPLES, first, megabytes, sample, words, write
-from generators import Generator, rebel_model, thesis_model
+from generators import Generator, rebel_model, shared_roberta
 from processes import measure, print_rows
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
@@ -53,17 +53,17 @@ def main() -> None:
         openie, kbp = corenlp_rate(OPENIE, documents, 0.8, folder), corenlp_rate(KBP, documents, 0.25, folder)
     ours, encoder = words(documents) / job.seconds, encoder_rate(first(documents, 3))
     peers = [
-        ("CoreNLP OpenIE", openie, "7x with VNNI, else 2.5x"),
-        ("CoreNLP KBP", kbp, ""),
-        ("BERT-base, a bare forward pass", bert_rate(first(documents, 0.1)), ""),
-        ("The thesis's model: shared RoBERTa-base, beam 4", generator_rate(thesis_model(), documents), "100x"),
-        ("REBEL's architecture: BART-large, beam 3", generator_rate(rebel_model(), documents), "100x"),
+        ("CoreNLP OpenIE", openie),
+        ("CoreNLP KBP", kbp),
+        ("BERT-base, a bare forward pass", bert_rate(first(documents, 0.1))),
+        ("A shared RoBERTa-base encoder and decoder, beam 4", generator_rate(shared_roberta(), documents)),
+        ("REBEL's architecture: BART-large, beam 3", generator_rate(rebel_model(), documents)),
     ]
     print_rows(
         [
-            (f"extract on {megabytes(documents):.1f} MB in {job.seconds:.0f} s: words a second", f"{ours:,.0f}", ""),
-            ("Our encoder alone, on tokens made beforehand", f"{encoder:,.0f}, {ours / encoder:.0%}", "70%"),
-            *((name, f"{rate:,.0f}, {ours / rate:.1f}x", target) for name, rate, target in peers),
+            (f"extract on {megabytes(documents):.1f} MB in {job.seconds:.0f} s: words a second", f"{ours:,.0f}"),
+            ("Our encoder alone, on tokens made beforehand", f"{encoder:,.0f}, {ours / encoder:.0%}"),
+            *((name, f"{rate:,.0f}, {ours / rate:.1f}x") for name, rate in peers),
         ]
     )
 

@@ -84,10 +84,10 @@ def measure(*command: object) -> Cost:
     return cost
 
 
-def print_rows(rows: list[tuple[str, str, str]]) -> None:
-    """Print what was measured, its figure and its target."""
-    for row in [("", "measured", "target"), *rows]:
-        print(f"{row[0]:<58}{row[1]:>16}  {row[2]}".rstrip())
+def print_rows(rows: list[tuple[str, str]]) -> None:
+    """Print what was measured, and its figure."""
+    for what, figure in rows:
+        print(f"{what:<58}{figure:>16}")
 
 
 def _kind(process: psutil.Process) -> str:

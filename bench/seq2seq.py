@@ -1,8 +1,8 @@
-"""Sentences per second on one core: factmill's models against the thesis's, shared RoBERTa-base with beam 4.
+"""Sentences per second on one core: factmill's models against a shared RoBERTa-base with beam 4.
 
-    python bench/seq2seq.py SEQ2SEQ_MODEL [--joint MODEL] [--data FILE] [--sentences N]
+    python bench/seq2seq.py SEQ2SEQ_MODEL DATA [--joint MODEL] [--sentences N]
 
-The thesis's model runs in plain transformers with its starting weights, and is made to write as many tokens as the
+RoBERTa runs in plain transformers with its starting weights, and is made to write as many tokens as the
 seq2seq model does for the same sentences. It reads only a sample of them.
 """
 
@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
-from generators import thesis_model, tokenizer
+from generators import shared_roberta, tokenizer
 
 from factmill.models.evaluation.scoring import documents_of
 from factmill.models.folder import find_model
@@ -23,10 +23,10 @@ from factmill.udfs.readers.labelled import read_part
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("seq2seq", help="a trained seq2seq model")
+    parser.add_argument("data", type=Path, help="labelled sentences, or a folder with a test set")
     parser.add_argument("--joint", help="a joint model (default: the default model)")
-    parser.add_argument("--data", type=Path, default=Path("../shared/data/benchmarks/webnlg-star"))
     parser.add_argument("--sentences", type=int, default=700)
-    parser.add_argument("--sample", type=int, default=64, help="how many of them the thesis's model reads")
+    parser.add_argument("--sample", type=int, default=64, help="how many of them RoBERTa reads")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     documents = documents_of(read_part(arguments.data, "test")[0][: arguments.sentences])
@@ -38,9 +38,9 @@ def main() -> None:
         " and ".join(f"{each.head} {folder.schema[each.relation].phrase} {each.tail}" for each in evidence)
         for evidence in seq2seq.extract(sample, 0.8)
     ]
-    thesis, lengths = thesis_model(), [len(tokenizer().tokenize(text)) + 1 for text in written]
+    roberta, lengths = shared_roberta(), [len(tokenizer().tokenize(text)) + 1 for text in written]
     rates = {
-        "shared RoBERTa-base": rate(lambda some: thesis.write([d.text for d in some], lengths[: len(some)]), sample),
+        "shared RoBERTa-base": rate(lambda some: roberta.write([d.text for d in some], lengths[: len(some)]), sample),
         "seq2seq": rate(lambda some: seq2seq.extract(some, 0.1), documents),
         "joint": rate(lambda some: joint.extract(some, 0.1), documents),
     }

@@ -1,7 +1,8 @@
 """A run of `extract` or `load`, from its request to its summary."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from pyspark.sql import SparkSession
 
@@ -12,6 +13,7 @@ from .build.remember import remember
 from .build.request import Request
 from .build.sources import find_sources, record_places
 from .explore.changes import CHANGES, Comparison, Side
+from .export.target import ExportSummary, check_target, export
 from .progress import Progress
 from .store import Version
 from .store.inventory import find_damage
@@ -25,8 +27,17 @@ MakeReader = Callable[[Run, Request, Remembered, list[str]], Reader]
 _MOST_COMPARED = 500_000
 
 
-def build(spark: SparkSession, request: Request, progress: Progress | None, make_reader: MakeReader) -> Summary:
-    """Carry out a request as one run."""
+@dataclass(frozen=True)
+class Built(Summary):
+    """A run's summary, and that of the export that followed it."""
+
+    export: ExportSummary | None = None
+
+
+def build(
+    spark: SparkSession, request: Request, progress: Progress | None, make_reader: MakeReader, to: str | Path | None
+) -> Built:
+    """Carry out a request as one run, and then export its graph if there is somewhere `to`."""
 
     def work(run: Run) -> Summary:
         sources = find_sources(run, request)
@@ -41,7 +52,12 @@ def build(spark: SparkSession, request: Request, progress: Progress | None, make
         return replace(with_fact_changes(run, summary), newer_model=newer_model)
 
     request.check(spark)
-    return perform(Store(spark, request.kb), request.command, request.recorded(), request.settings, progress, work)
+    kb, settings = request.kb, request.settings
+    if to is not None:
+        check_target(to, settings=settings, spark=spark)
+    summary = perform(Store(spark, kb), request.command, request.recorded(), settings, progress, work)
+    exported = None if to is None else export(spark, kb, to, version=summary.version, settings=settings)
+    return Built(**vars(summary), export=exported)
 
 
 def with_fact_changes(run: Run, summary: Summary) -> Summary:

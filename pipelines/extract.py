@@ -15,12 +15,11 @@ from factmill.udfs.readers import InputFile
 from .build.remember import read_settings
 from .build.request import Inputs, Request
 from .build.staging import Staged, stage
-from .building import build
+from .building import Built, build
 from .inputs.corpus import read_files, read_frame
 from .progress import Progress
 from .store.manifest import Remembered
 from .store.runs import Run
-from .store.summary import Summary
 
 
 def extract(
@@ -35,22 +34,24 @@ def extract(
     reread: bool = False,
     seed_kb: str | Path | None = None,
     overrides: str | Path | None = None,
+    export: str | Path | None = None,
     settings: Settings | None = None,
     progress: Progress | None = None,
     **flags: Unpack[ExtractFlags],
-) -> Summary:
+) -> Built:
     """Build the knowledge base `kb` from the documents in `inputs`, or refresh it.
 
     `inputs` are paths, or a Spark DataFrame, which needs a `source`. `model`, `seed_kb`, `overrides` and the settings
     are remembered until they are given again. With no `inputs`, they are applied to the documents that the knowledge
     base holds. `model="default"` is this release's default model. `reread` also reads the files that have
-    not changed. The `flags` are the command's, such as `min_confidence` and `text_column`.
+    not changed. `export` is a file or a store's URL for the graph. The `flags` are the command's, such as
+    `min_confidence` and `text_column`.
     """
     settings = with_flags(settings, flags)
     request = Request(
         "extract", inputs, kb, settings, source, prune, force_prune, seed_kb, overrides, model=model, reread=reread
     )
-    return build(spark, request, progress, _Reader)
+    return build(spark, request, progress, _Reader, export)
 
 
 @dataclass(frozen=True)

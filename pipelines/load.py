@@ -18,13 +18,12 @@ from . import tables
 from .build.loaded import to_documents, to_parts
 from .build.request import Inputs, Request
 from .build.staging import Staged, stage
-from .building import build
+from .building import Built, build
 from .inputs.corpus import FRAME, in_pieces, map_files
 from .progress import Progress
 from .runtime.batches import map_batches
 from .store.manifest import Remembered
 from .store.runs import Run
-from .store.summary import Summary
 
 
 def load(
@@ -39,10 +38,11 @@ def load(
     qualifier_columns: str | Sequence[str] | None = None,
     seed_kb: str | Path | None = None,
     overrides: str | Path | None = None,
+    export: str | Path | None = None,
     settings: Settings | None = None,
     progress: Progress | None = None,
     **flags: Unpack[GraphFlags],
-) -> Summary:
+) -> Built:
     """Build the knowledge base `kb` from the evidence records in `inputs`, or refresh it.
 
     The records that name one document replace all that it had. The values of the `qualifier_columns` join each record's
@@ -62,7 +62,7 @@ def load(
         qualifier_columns=qualifier_columns,
         reread=reread,
     )
-    return build(spark, request, progress, _Reader)
+    return build(spark, request, progress, _Reader, export)
 
 
 class _Reader:

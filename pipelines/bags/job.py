@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Unpack
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from factmill.conf.disk import check_writable
 from factmill.conf.errors import UsageError
+from factmill.conf.flags import ReadFlags, with_flags
 from factmill.conf.schema import Relation, schema_tables, wikidata_schema
-from factmill.conf.settings import Settings, load_settings
+from factmill.conf.settings import Settings
 from factmill.models.text.parsing import find_parser
 
 from ..inputs.corpus import as_list, read_corpus
@@ -72,9 +74,10 @@ def make_bags(
     parser: str | None = None,
     settings: Settings | None = None,
     progress: Progress | None = None,
+    **columns: Unpack[ReadFlags],
 ) -> BagsSummary:
     """Write bags of sentences, and passages, labelled by the facts of `seed_kb`. With a `parser`, simplify them too."""
-    settings, progress, out = settings or load_settings(), progress or Progress(None), files.qualify(spark, out)
+    settings, progress, out = with_flags(settings, columns), progress or Progress(None), files.qualify(spark, out)
     check_out(spark, out)
     found_parser = find_parser(parser) if parser else None
     summary, size = BagsSummary(files.shown(out)), settings.bags.size

@@ -9,6 +9,7 @@ from pathlib import Path
 from pyspark.sql import SparkSession
 
 from factmill.conf.errors import UsageError
+from factmill.conf.flags import with_flags
 from factmill.conf.settings import Settings, load_settings
 
 from ..graph.choice import Choice, choose
@@ -75,6 +76,7 @@ def export(
     provenance: bool = False,
     version: int | None = None,
     graph: str | None = None,
+    base_iri: str | None = None,
     full: bool = False,
     settings: Settings | None = None,
 ) -> ExportSummary:
@@ -84,7 +86,7 @@ def export(
     `as_of` leaves out what had not begun or had ended by that day. `status` may add what is "uncertain" or "negated".
     `full` compares all that a store holds, even if it seems to be as it was last sent.
     """
-    settings = settings or load_settings()
+    settings = with_flags(settings, {"base_iri": base_iri})
     published = open_version(spark, kb, version)
     base_iri = settings.graph.base_iri if "graph.base_iri" in settings.given else published.base_iri
     if min_confidence is None and "graph.min_confidence" in settings.given:

@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from factmill.conf.errors import UsageError
+from factmill.conf.flags import ReadFlags, with_flags
 from factmill.conf.schema import LITERAL_TYPES, Relation, Schema
-from factmill.conf.settings import Settings, load_settings
+from factmill.conf.settings import Settings
 from factmill.models.discovery.grouping import Embed, Pair, Pattern, group_patterns, pattern_of
 from factmill.models.folder import find_model
 from factmill.models.records import Document
@@ -66,7 +67,7 @@ class Discovery:
 
 def discover(
     spark: files.Spark,
-    inputs: Sequence[str],
+    inputs: str | Path | Sequence[str | Path],
     kb: str | Path,
     out: str | Path,
     *,
@@ -74,14 +75,16 @@ def discover(
     megabytes: float = 10,
     settings: Settings | None = None,
     progress: Progress | None = None,
+    **columns: Unpack[ReadFlags],
 ) -> Discovery:
     """Group the phrases in the first `megabytes` of `inputs`, and write the groups to the folder `out`.
 
     It runs on this machine. `spark` is needed only to read a knowledge base on another file system.
     """
-    settings, progress = settings or load_settings(), progress or Progress(None)
+    settings, progress = with_flags(settings, columns), progress or Progress(None)
     if not megabytes > 0:
         raise UsageError(f"--megabytes is {megabytes}; give a number above 0.")
+    inputs = [str(inputs)] if isinstance(inputs, str | Path) else [*map(str, inputs)]
     check_inputs(inputs)
     path, version = check_output(Path(out, GROUPS), MARKS), open_version(spark, kb)
     if not find_spec("transformers"):

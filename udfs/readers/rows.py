@@ -45,6 +45,11 @@ def too_large(limit: int, setting: str = "max_record_mb") -> str:
     return f"larger than the limit of {limit // MB} MB; split it, or raise read.{setting}"
 
 
+def with_fixed_limit(reason: str) -> str:
+    """Return a reason as it is for a file that is no document's, on whose records the setting has no effect."""
+    return reason.removesuffix(", or raise read.max_record_mb")
+
+
 def stated_title(title: str) -> str:
     """Return the title in a file's properties, unless a program put a file's name there."""
     is_file_name = re.fullmatch(r"untitled|word document|.*\.(docx?|pdf|tex|dvi|indd|odt)", title.strip(), re.I)

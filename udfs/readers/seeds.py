@@ -12,7 +12,7 @@ from factmill.models.resolution.name import plain_key
 
 from . import InputFile
 from .formats.tables import stream_records
-from .rows import MB, ReadError, explain
+from .rows import MB, ReadError, explain, with_fixed_limit
 from .streams import Stream, local_blocks
 
 #: A subject, a predicate, an object and its language, which is None unless the object is a literal.
@@ -43,8 +43,7 @@ def read_triples(file: InputFile, blocks: Iterator[bytes] | None) -> Iterator[tu
             yield *triple, None
     except Exception as error:
         problem = error.msg if isinstance(error, SyntaxError) else explain(error)
-        # The limit on a record is fixed here.
-        yield None, None, None, None, f"{file.path}: {problem.removesuffix(', or raise read.max_record_mb')}"
+        yield None, None, None, None, f"{file.path}: {with_fixed_limit(problem)}"
 
 
 def _rdf_syntax(stream: Stream) -> str | None:

@@ -42,6 +42,11 @@ def test_quoted_replies_are_left_out(read, body):
     assert [row.text for row in read("a.eml", message.as_bytes())] == [OWN]
 
 
+def test_lines_that_end_in_a_carriage_return_alone(read):
+    data = mail(OWN * 9, cte="quoted-printable").as_bytes().replace(b"\n", b"\r")
+    assert read("a.eml", data)[0].text == OWN * 9
+
+
 def test_a_quotation_in_the_writers_own_story_stays(read):
     body = f"{OWN}\n\nOn 4 May 1961 her father wrote:\n{OLD}"
     assert read("a.eml", mail(body).as_bytes())[0].text == body

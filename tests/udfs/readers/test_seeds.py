@@ -1,6 +1,8 @@
 import pytest
 
-from factmill.udfs.readers import InputFile, seeds
+from factmill.conf.errors import UsageError
+from factmill.udfs.readers import InputFile, read_table, seeds
+from factmill.udfs.readers.formats import tables
 
 LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 ZOE = ("<http://example.org/a>", LABEL, "Zoë", "", None)
@@ -45,3 +47,6 @@ def test_the_limit_on_a_row_names_no_setting(tmp_path, monkeypatch):
     monkeypatch.setattr(seeds, "MB", 1)
     *_, problem = read(tmp_path, "a.jsonl", f'{{"iri": "urn:a", "label": "{"x" * 1000}"}}\n')[-1]
     assert "larger than the limit" in problem and "max_record_mb" not in problem
+    monkeypatch.setattr(tables, "MB", 1)
+    with pytest.raises(UsageError, match=r"larger than the limit of \d+ MB; split it\.$"):
+        list(read_table(tmp_path / "a.jsonl"))

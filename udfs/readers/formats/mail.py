@@ -49,6 +49,7 @@ def mail_rows(stream: Stream, settings: ReadSettings) -> Iterator[Row]:
     data = stream.read()
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = to_text(data).encode()
+    data = data if b"\n" in data else data.replace(b"\r", b"\n")
     yield from _rows(email.message_from_bytes(data.lstrip()), Row(id=stream.name))
 
 

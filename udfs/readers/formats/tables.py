@@ -12,7 +12,7 @@ from factmill.conf.settings import load_settings
 
 from ..columns import folded
 from ..detection import find_format
-from ..rows import MB, ReadError, Record, explain, too_large
+from ..rows import MB, ReadError, Record, explain, too_large, with_fixed_limit
 from ..streams import Stream, local_blocks
 from .delimited import read_delimited
 
@@ -40,9 +40,10 @@ def read_records(path: str | Path, names: Collection[str] = ()) -> Iterator[Reco
     """Yield what `read_table` does with each record's position, and bad records with their problem."""
     try:
         stream = Stream(str(path), local_blocks(str(path)), load_settings().read.max_record_mb * MB, str(path))
-        yield from stream_records(stream, names)
+        for record in stream_records(stream, names):
+            yield record._replace(problem=with_fixed_limit(record.problem)) if record.problem else record
     except Exception as error:
-        raise UsageError(f"Cannot read {path}: {explain(error)}.") from error
+        raise UsageError(f"Cannot read {path}: {with_fixed_limit(explain(error))}.") from error
 
 
 def stream_records(stream: Stream, names: Collection[str] = ()) -> Iterator[Record]:
@@ -146,7 +147,10 @@ def read_delta(path: str, choose: _Choice | None = None) -> Iterator[Record]:
     table = DeltaTable(path)
     names = _chosen(pa.schema(table.schema().to_arrow()), choose)
     columns = ", ".join('"{}"'.format(name.replace('"', '""')) for name in names)
-    batches = QueryBuilder().register("input", table).execute(f"select {columns} from input")
+    query = QueryBuilder()
+    for setting in ("batch_size = 256", "target_partitions = 1"):  # Or it reads far ahead, in several files at once.
+        query.execute(f"set datafusion.execution.{setting}").read_all()
+    batches = query.register("input", table).execute(f"select {columns} from input")
     return batch_records(map(pa.record_batch, batches))
 
 
