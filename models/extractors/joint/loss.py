@@ -84,7 +84,7 @@ class Objective(nn.Module):
         choices = pad(values.float().masked_fill(~fits, _NEVER), (0, 0, 1, 0))
         right = torch.cat([~is_value.any(1, keepdim=True), is_value], 1)
         value_loss = _any_of(choices.mT, right.mT).sum(-1)
-        return (weights * (status_loss + 0.5 * is_qualified * (former_loss + value_loss))).sum()
+        return (weights * (status_loss + is_qualified * (former_loss + value_loss))).sum()
 
 
 def _any_of(logits: Tensor, allowed: Tensor) -> Tensor:
