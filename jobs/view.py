@@ -16,9 +16,10 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("--to", required=True, metavar="FILE.html", help="the page")
     parser.add_argument("--around", metavar="NAME", help="take the facts near this entity, not the most important")
     parser.add_argument("--facts", type=int, default=FACTS, metavar="N", help=f"the most facts (default: {FACTS})")
+    parser.add_argument("--since", type=int, metavar="N", help="mark what is new since this version")
     parser.add_argument("--version", type=int, metavar="N", help="an earlier version (default: the newest)")
     arguments = parser.parse_args(argv)
-    options = {name: getattr(arguments, name) for name in ("around", "facts", "version")}
+    options = {name: getattr(arguments, name) for name in ("around", "facts", "since", "version")}
     summary = view(spark_for(arguments.kb), arguments.kb, arguments.to, **options)
     print_json(asdict(summary)) if arguments.json else print(summary)
 

@@ -1,213 +1,111 @@
-// The graph on its canvas. Nodes come most important first, which is the order in which labels claim their room.
-const data = JSON.parse(document.getElementById("data").textContent);
-const { nodes, links } = data;
+// The picture: its dots and lines, and what lies under the pointer.
+const [INK, PAPER, NEW] = ["#1d2530", "#fafbfc", "#c98a00"];
+const canvas = byId("graph");
+// `bright` holds what stands out, and is null while everything does. The `leading` entities are named first.
+const scene = { selected: null, leading: [], bright: null, labels: [], zoom: 1 };
 
-const COLOURS = new Map(Object.entries({
-  Person: "#e4702e", Organization: "#2f72d6", Place: "#2e9e68", Building: "#9a6b43", Event: "#d6456f",
-  Product: "#19a3b8", Work: "#8b5cd0", Date: "#a7b0bc", Number: "#b9b48a", Quantity: "#b9b48a", Other: "#d9ad26",
-  Title: "#c9a3c4", Kind: "#93bfb6", Award: "#b8338f", Money: "#7f9a1f",
-}));
-const FONT = "Inter, system-ui, sans-serif";
-const isSmall = links.length <= 400;
-const BACKGROUND = "#fafbfc";
-const MOST_LABELS = { nodes: 110, links: 200, discs: 120 };
+const isBright = (item) => !scene.bright || scene.bright.has(item);
+const lengthOf = ({ head, tail }) => Math.hypot(tail.x - head.x, tail.y - head.y);
+const widthOf = (link) => Math.min(1 + Math.round(Math.log2(link.weight)) * 0.6, 4);
 
-// What is selected: `focus` holds the nodes and links that stay bright, and is null while nothing is.
-const scene = { selected: null, focus: null, following: true, zoom: 1, labels: [] };
-const widths = new Map();
-const isBright = (item) => !scene.focus || scene.focus.has(item);
-
-function colourOf(type) {
-  if (!COLOURS.has(type)) COLOURS.set(type, `hsl(${(COLOURS.size * 137) % 360} 55% 48%)`);
-  return COLOURS.get(type);
-}
-
-function prepare() {
-  const least = Math.sqrt(nodes.at(-1).importance);
-  nodes.forEach((node, id) => {
-    const radius = 3.5 + (13 * (Math.sqrt(node.importance) - least)) / Math.max(1 - least, 0.5);
-    Object.assign(node, { id, radius, links: [], colour: colourOf(node.type), shown: true });
-  });
-  const bundles = new Map();
-  for (const link of links) {
-    const pair = String([link.source, link.target].sort());
-    bundles.set(pair, [...(bundles.get(pair) ?? []), link]);
-    Object.assign(link, { source: nodes[link.source], target: nodes[link.target], shown: true });
-    link.denied = link.quotes.some((quote) => quote.status === "negated");
-    link.width = Math.min(1 + Math.round(Math.log2(link.weight) * 2) * 0.6, 7);
-    for (const node of new Set([link.source, link.target])) node.links.push(link);
-  }
-  // Facts between the same two entities bend apart.
-  for (const bundle of bundles.values()) {
-    bundle.forEach((link, index) => {
-      const side = Math.sign(link.target.id - link.source.id);
-      link.bend = side ? side * (index - (bundle.length - 1) / 2) * Math.min(0.5, 2 / bundle.length) : 0.6 + index / 4;
-      link.bundle = bundle.length;
-    });
-  }
+// A dot grows with its facts. Zooming in moves dots apart more than it enlarges them.
+function radiusOf(node, zoom) {
+  return Math.min(2.2 + 2.1 * Math.sqrt(node.shownFacts), 22) / Math.sqrt(zoom);
 }
 
 // A point along a link, from 0 at its head to 1 at its tail, on the curve that the library draws.
-function along({ source, target, bend }, t) {
-  if (source === target) return { x: source.x + bend * 26, y: source.y - bend * 26 };
-  const [dx, dy, out] = [target.x - source.x, target.y - source.y, 2 * t * (1 - t) * bend];
-  return { x: source.x + dx * t + dy * out, y: source.y + dy * t - dx * out };
+function along({ head, tail, bend }, share) {
+  if (head === tail) return { x: head.x + bend * 26, y: head.y - bend * 26 };
+  const [dx, dy, out] = [tail.x - head.x, tail.y - head.y, 2 * share * (1 - share) * bend];
+  return { x: head.x + dx * share + dy * out, y: head.y + dy * share - dx * out };
 }
 
-// Zooming in moves nodes apart more than it enlarges them.
-const radiusOf = (node, zoom) => node.radius / Math.sqrt(zoom);
-
 function linkColour(link) {
-  if (link === scene.selected) return "#1d2530";
-  if (!isBright(link)) return scene.selected?.quotes && isSmall ? "#c9cfd8" : "#e6e9ee";
-  return link.denied ? "#e06666" : scene.focus ? "#7d8999" : isSmall ? "#b4bcc8" : "#c3cad4";
+  if (link === scene.selected) return INK;
+  if (!isBright(link)) return "#e6eaef";
+  if (link.isDenied) return "#e06666";
+  if (link.change === "new") return NEW;
+  return scene.bright ? "#7d8999" : "#aab3c0";
 }
 
 function drawNode(node, context, zoom) {
   context.beginPath();
   context.arc(node.x, node.y, radiusOf(node, zoom), 0, 2 * Math.PI);
-  if (!isBright(node)) {
-    Object.assign(context, { fillStyle: BACKGROUND }).fill();
-    context.globalAlpha = scene.selected.quotes ? 0.7 : 0.3;
+  Object.assign(context, { fillStyle: PAPER }).fill();
+  Object.assign(context, { fillStyle: colourOf(node.type), globalAlpha: isBright(node) ? 1 : 0.22 }).fill();
+  const ring = scene.leading.includes(node) ? INK : node.isNew && NEW;
+  if (ring) {
+    context.beginPath();
+    context.arc(node.x, node.y, radiusOf(node, zoom) + 2 / zoom, 0, 2 * Math.PI);
+    Object.assign(context, { strokeStyle: ring, lineWidth: 1.5 / zoom }).stroke();
   }
-  context.fillStyle = node.colour;
-  context.fill();
   context.globalAlpha = 1;
-  if (node === scene.selected) {
-    Object.assign(context, { strokeStyle: "#1d2530", lineWidth: 2 / zoom }).stroke();
-  }
 }
 
-function drawArrow(link, context, zoom, length) {
-  const t = 1 - (radiusOf(link.target, zoom) + 1 / zoom) / (length * Math.hypot(1, 2 * link.bend));
-  const [tip, back, size] = [along(link, t), along(link, t - 0.05), (6 + link.width * 1.5) / zoom];
+function drawArrow(link, context, zoom) {
+  const share = 1 - (radiusOf(link.tail, zoom) + 2 / zoom) / (lengthOf(link) * Math.hypot(1, 2 * link.bend));
+  const [tip, back, size] = [along(link, share), along(link, share - 0.05), (6 + widthOf(link) * 1.5) / zoom];
   const angle = Math.atan2(back.y - tip.y, back.x - tip.x);
   context.beginPath();
   context.moveTo(tip.x, tip.y);
   for (const turn of [-0.42, 0.42]) {
     context.lineTo(tip.x + size * Math.cos(angle + turn), tip.y + size * Math.sin(angle + turn));
   }
-  context.fillStyle = linkColour(link);
-  context.fill();
+  Object.assign(context, { fillStyle: linkColour(link) }).fill();
 }
 
-// Write as many labels as fit without overlap, and remember where, so that they can be clicked.
-function drawLabels(context, zoom) {
-  const [corner, far] = [graph.screen2GraphCoords(0, 0), graph.screen2GraphCoords(graph.width(), graph.height())];
-  const inView = ({ x, y }) => x > corner.x && x < far.x && y > corner.y && y < far.y;
-  const labels = (scene.labels = []);
-  const seenNodes = nodes.filter((node) => node.shown && inView(node));
-  const discs = seenNodes.slice(0, seenNodes.length > MOST_LABELS.discs ? 30 : undefined)
-    .map((node) => ({ x: node.x, y: node.y, w: 0.8 * radiusOf(node, zoom), h: 0.8 * radiusOf(node, zoom) }));
-
-  function claim(item, text, { x, y }, size, weight, colour) {
-    const font = `${weight} ${size}px ${FONT}`;
-    if (!widths.has(font + text)) widths.set(font + text, Object.assign(context, { font }).measureText(text).width);
-    const [w, h] = [(widths.get(font + text) + 4) / 2 / zoom, (size + 2) / 2 / zoom];
-    const covers = (other) => Math.abs(other.x - x) < other.w + w && Math.abs(other.y - y) < other.h + h;
-    if (labels.some(covers) || (!scene.focus?.has(item) && discs.some(covers))) return 0;
-    return labels.push({ item, text, x, y, w, h, font, colour }) && 1;
+// Arrows and the names of relations are added once few enough lines are in view.
+function drawDetails(context, zoom) {
+  const isSeen = (link) => link.shown && isBright(link) && [link.head, link.tail].map(onScreen).some(inView);
+  const seen = links.filter(isSeen);
+  const detailed = seen.length <= MOST_LINK_LABELS ? seen : [];
+  for (const link of detailed) {
+    if (lengthOf(link) * zoom > 40 && !link.relation.isSymmetric) drawArrow(link, context, zoom);
   }
-
-  function nameNodes(chosen) {
-    let room = MOST_LABELS.nodes;
-    for (const node of chosen) {
-      if (!room) break;
-      const [size, gap] = [node.radius > 9 ? 13 : 12, radiusOf(node, zoom) + 9 / zoom];
-      const colour = isBright(node) ? "#1d2530" : scene.selected.quotes ? "#525d6b" : "#a3acb8";
-      const at = (y) => claim(node, short(node.name), { x: node.x, y }, size, node.radius > 9 ? 600 : 500, colour);
-      room -= at(node.y + gap) || at(node.y - gap);
-    }
-  }
-
-  function nameLinks(chosen) {
-    for (const link of chosen) {
-      const length = Math.hypot(link.target.x - link.source.x, link.target.y - link.source.y);
-      if (length * zoom > 45) drawArrow(link, context, zoom, length);
-      if (length * zoom > 60 || link.source === link.target) {
-        const colour = link === scene.selected ? "#1d2530" : isBright(link) ? "#5f6b7a" : "#87919f";
-        [0.5, 0.4, 0.6, 0.3, 0.7].some((t) => claim(link, short(link.label), along(link, t), 10.5, 400, colour));
-      }
-    }
-  }
-
-  const isSeen = (link) => scene.focus?.has(link) || (inView(link.source) && inView(link.target));
-  const seenLinks = links.filter((link) => link.shown && isSeen(link));
-  const brightLinks = seenLinks.filter(isBright);
-  nameNodes(seenNodes.filter(isBright));
-  if (brightLinks.length <= MOST_LABELS.links) nameLinks(brightLinks);
-  nameNodes(seenNodes.filter((node) => !isBright(node)));
-  if (scene.selected?.quotes && isSmall) nameLinks(seenLinks.filter((link) => !isBright(link)));
-  Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-  for (const { text, x, y, font, colour } of labels) {
-    context.save();
-    context.transform(1 / zoom, 0, 0, 1 / zoom, x, y);
-    Object.assign(context, { font, fillStyle: colour, strokeStyle: BACKGROUND, lineWidth: 3 });
-    context.strokeText(text, 0, 0);
-    context.fillText(text, 0, 0);
-    context.restore();
-  }
+  drawLabels(context, zoom, detailed);
 }
 
-function short(text) {
-  const letters = [...text];
-  return letters.length > 30 ? `${letters.slice(0, 28).join("")}…` : text;
-}
-
-// The node, label or link at a point of the canvas.
-function itemAt(event) {
-  const [{ x, y }, zoom] = [graph.screen2GraphCoords(event.offsetX, event.offsetY), graph.zoom()];
-  const node = nodes.findLast((each) => each.shown && Math.hypot(each.x - x, each.y - y) < radiusOf(each, zoom) + 2 / zoom);
-  const label = scene.labels.find((each) => Math.abs(each.x - x) < each.w && Math.abs(each.y - y) < each.h);
-  if (node || label) return node ?? label.item;
-  let [best, least] = [null, 7 / zoom];
-  for (const link of links.filter((each) => each.shown)) {
-    const [dx, dy] = [link.target.x - link.source.x, link.target.y - link.source.y];
-    const t = ((x - link.source.x) * dx + (y - link.source.y) * dy) / (dx * dx + dy * dy || 1);
-    const point = along(link, Math.min(Math.max(t, 0), 1));
-    const distance = Math.hypot(point.x - x, point.y - y) + (isBright(link) ? 0 : 3 / zoom);
-    if (distance < least) [best, least] = [link, distance];
+// The nearest of some items, if `distanceOf` it is below `reach`.
+function nearestOf(items, reach, distanceOf) {
+  let best = null;
+  for (const item of items) {
+    const distance = distanceOf(item);
+    if (distance < reach) [best, reach] = [item, distance];
   }
   return best;
 }
 
-function fit(chosen, milliseconds) {
-  if (!chosen.length) return;
-  const span = (axis) => [Math.min, Math.max].map((pick) => pick(...chosen.map((node) => node[axis])));
-  const [[left, right], [top, bottom]] = [span("x"), span("y")];
-  const zoom = Math.min((graph.width() - 160) / (right - left), (graph.height() - 110) / (bottom - top), 3);
-  graph.centerAt((left + right) / 2, (top + bottom) / 2 + 12 / zoom, milliseconds).zoom(zoom, milliseconds);
+// What is at a point of the canvas. Labels are drawn on top, so they come first. A finger may miss by more.
+function itemAt({ offsetX, offsetY, pointerType }) {
+  const [point, zoom] = [graph.screen2GraphCoords(offsetX, offsetY), graph.zoom()];
+  const reach = pointerType === "touch" ? 12 : 5;
+  const pixelsTo = ({ x, y }) => Math.hypot(x - point.x, y - point.y) * zoom;
+  const handicap = (item) => (isBright(item) ? 0 : 3);
+
+  function pixelsToLink(link) {
+    const [dx, dy] = [link.tail.x - link.head.x, link.tail.y - link.head.y];
+    const share = ((point.x - link.head.x) * dx + (point.y - link.head.y) * dy) / (dx * dx + dy * dy || 1);
+    return pixelsTo(along(link, Math.min(Math.max(share, 0), 1))) + handicap(link);
+  }
+
+  return scene.labels.find((label) => overlap(label, { x: offsetX, y: offsetY, w: 0, h: 0 }))?.item
+    ?? nearestOf(ranking, reach, (node) => pixelsTo(node) - radiusOf(node, zoom) * zoom + handicap(node))
+    ?? nearestOf(links.filter(isShown), reach + 2, pixelsToLink);
 }
 
-const fitAll = (milliseconds = 0) => fit(nodes.filter((node) => node.shown), milliseconds);
-const redraw = () => graph.nodeVisibility((node) => node.shown);
+// Have these entities and facts stand out, with the facts' ends.
+function highlight({ selected = null, leading = [], facts = [] }) {
+  const bright = [...leading, ...facts.flatMap((fact) => [fact, fact.head, fact.tail])];
+  Object.assign(scene, { selected, leading, bright: bright.length ? new Set(bright) : null });
+  graph.nodeVisibility((node) => node.shown); // Any new setting has the library draw again.
+}
 
-prepare();
-const canvas = document.getElementById("graph");
 const graph = new ForceGraph(canvas)
   .width(canvas.clientWidth).height(canvas.clientHeight)
-  .enablePointerInteraction(false)
+  .enablePointerInteraction(false).minZoom(0.02).maxZoom(12)
   .nodeCanvasObject(drawNode)
-  .linkVisibility("shown").linkColor(linkColour).linkCurvature("bend")
-  .linkWidth((link) => link.width * Math.min(Math.sqrt(scene.zoom), 1) + (link === scene.selected))
+  .linkVisibility(isShown).linkColor(linkColour).linkCurvature("bend")
+  .linkLineDash((link) => (isMarkedWrong(link) ? [3 / scene.zoom, 3 / scene.zoom] : null))
+  .linkWidth((link) => widthOf(link) * Math.min(Math.sqrt(scene.zoom), 1) + (scene.bright?.has(link) ? 0.7 : 0))
   .onRenderFramePre((_, zoom) => (scene.zoom = zoom))
-  .onRenderFramePost(drawLabels)
-  .d3AlphaDecay(isSmall ? 0.008 : 0.03).d3AlphaMin(0.01).cooldownTime(Infinity)
-  .warmupTicks(isSmall ? 600 : 15)
-  .onEngineTick(() => scene.following && fitAll())
-  .onEngineStop(() => {
-    if (scene.following) fitAll();
-    document.body.dataset.settled = "true";
-  });
-graph.d3Force("charge").strength(isSmall ? -260 : -110).theta(isSmall ? 0.7 : 1.3);
-graph.d3Force("link").distance((link) => (isSmall ? 62 : 45) + 12 * Math.min(link.bundle, 4));
-// Without a pull to the middle, parts that nothing joins would drift out of sight.
-graph.d3Force("middle", (alpha) => {
-  const shape = Math.sqrt(canvas.clientWidth / canvas.clientHeight);
-  for (const node of nodes) {
-    node.vx -= (node.x * alpha * 0.06) / shape;
-    node.vy -= node.y * alpha * 0.06 * shape;
-  }
-});
-graph.graphData({ nodes, links });
-new ResizeObserver(() => graph.width(canvas.clientWidth).height(canvas.clientHeight)).observe(canvas);
+  .onRenderFramePost(drawDetails);
