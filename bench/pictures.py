@@ -17,7 +17,7 @@ def take_pictures(folder: Path) -> None:
     factmill.view(None, folder / "kb", folder / "last.html", since=2)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-        page = browser.new_page(viewport={"width": 1400, "height": 820}, reduced_motion="reduce", offline=True)
+        page = browser.new_page(viewport={"width": 1300, "height": 780}, reduced_motion="reduce", offline=True)
 
         def open_entity(file: str, name: str) -> None:
             page.goto((folder / file).as_uri())
@@ -28,11 +28,12 @@ def take_pictures(folder: Path) -> None:
             page.wait_for_timeout(500)
             page.screenshot(path=ROOT / "docs" / name)
 
-        open_entity("first.html", "Henrik Solvang")
+        open_entity("first.html", "Marta Velling")
         page.get_by_role("button", name="Connect to…").click()
-        page.keyboard.type("Kadri Rebane\n")
-        page.get_by_role("button", name="Fit").click()
+        page.keyboard.type("Imogen Thackeray\n")
+        page.get_by_role("button", name="Fit").dispatch_event("click")
         take("view.png")
+        page.set_viewport_size({"width": 1000, "height": 580})
         open_entity("last.html", "Fjordline Bank")
         take("profile.png")
 

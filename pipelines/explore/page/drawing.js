@@ -22,7 +22,7 @@ function along({ head, tail, bend }, share) {
 
 function linkColour(link) {
   if (link === scene.selected) return INK;
-  if (!isBright(link)) return "#e6eaef";
+  if (!isBright(link)) return isSmall ? "#7d899948" : "#7d89992c";
   if (link.isDenied) return "#e06666";
   if (link.change === "new") return NEW;
   return scene.bright ? "#7d8999" : "#aab3c0";
@@ -32,7 +32,7 @@ function drawNode(node, context, zoom) {
   context.beginPath();
   context.arc(node.x, node.y, radiusOf(node, zoom), 0, 2 * Math.PI);
   Object.assign(context, { fillStyle: PAPER }).fill();
-  Object.assign(context, { fillStyle: colourOf(node.type), globalAlpha: isBright(node) ? 1 : 0.22 }).fill();
+  Object.assign(context, { fillStyle: colourOf(node.type), globalAlpha: isBright(node) ? 1 : isSmall ? 0.45 : 0.22 }).fill();
   const ring = scene.leading.includes(node) ? INK : node.isNew && NEW;
   if (ring) {
     context.beginPath();

@@ -22,6 +22,12 @@ function controlBoxes() {
   ));
 }
 
+// 1 if there is more room below a dot than above it, where its lines would cross its name, and else -1.
+function freeSide(node) {
+  const drawn = node.facts.filter((fact) => fact.shown && isBright(fact) && !otherEnd(fact, node).isAttribute);
+  return drawn.filter((fact) => otherEnd(fact, node).y > node.y).length > drawn.length / 2 ? -1 : 1;
+}
+
 function abridged(text) {
   const letters = [...text];
   return letters.length > 30 ? `${letters.slice(0, 28).join("")}…` : text;
@@ -60,8 +66,8 @@ class Labels {
       const [disc, isMain] = [this.discs.get(node), areBright && rank < MAIN_NAMES];
       const isHidden = () => this.placed.some((label) => overlap(label, { ...disc, w: 0, h: 0 }));
       if (!isMain && (this.room <= 0 || isHidden())) return;
-      const label = this.measured(node, node.name, isMain ? 13 : 12, isMain ? 600 : 400, areBright ? INK : "#8b95a3");
-      const [across, down] = [disc.w + label.w + 1, disc.h + label.h + 1];
+      const label = this.measured(node, node.name, isMain ? 13 : 12, isMain ? 600 : 400, areBright ? INK : "#737e8c");
+      const [across, down] = [disc.w + label.w + 2, freeSide(node) * (disc.h + label.h + 2)];
       const points = SIDES.map(([x, y]) => ({ x: disc.x + x * across, y: disc.y + y * down }));
       const choices = isMain ? [avoided, avoided.slice(0, MAIN_NAMES), []] : [avoided];
       if (!choices.some((discs) => this.place(label, points, discs))) return;
