@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,13 @@ from ..graph.labels import FactKey, key_of, relation_label
 from ..store import Version
 from ..store.queries import read
 from ..tables import FACT_KEY
-from .quotes import Quote, Quotes, among, find_quotes, with_inverses
+from .quotes import BY_CONFIDENCE, Quote, Quotes, among, quotes_of, with_inverses
 from .selection import ATTRIBUTE_TYPES
-from .whole import totals
+from .whole import narrowed, totals
 
 #: The evidence records of a page, and of one fact. Over the first, only the facts that have most are cut short.
 _RECORDS, _FEWEST_RECORDS, _MOST_RECORDS = 40_000, 5, 500
-_DOUBTS = 1_000
+_DOUBTS = 2_000
 
 
 def content(version: Version, chosen: pa.Table, older: Version | None) -> dict[str, Any]:
@@ -58,21 +59,20 @@ def content(version: Version, chosen: pa.Table, older: Version | None) -> dict[s
 
 def _evidence(version: Version, facts: dict[FactKey, dict[str, Any]]) -> tuple[Quotes, list[FactKey]]:
     """Return the facts' sentences, and the statements about their entities that are only denied or uncertain."""
+    ids = pa.array(list({id for head, _, tail in facts for id in (head, tail)}))
+    keep = partial(_surest_doubts, ids, version.min_confidence)
+    doubted = narrowed(version, "support", [*FACT_KEY, "status", "confidence"], keep).to_pylist()
     listed = with_inverses(facts, version.schema)
-    doubts: list[FactKey] = []
-
-    def keep(support: pa.Table) -> pa.Table:
-        doubted = support.filter(pc.not_equal(support["status"], "asserted"))
-        order = [("confidence", "descending"), *((name, "ascending") for name in FACT_KEY)]
-        keys = dict.fromkeys(map(key_of, doubted.sort_by(order).select(FACT_KEY).to_pylist()))
-        asserted = support.filter(pc.and_(pc.equal(support["status"], "asserted"), among(support, keys)))
-        settled = listed | set(map(key_of, asserted.select(FACT_KEY).to_pylist()))
-        doubts.extend([key for key in keys if key not in settled][:_DOUBTS])
-        return support.filter(among(support, listed.union(doubts)))
-
-    ids = {id for head, _, tail in facts for id in (head, tail)}
+    doubts = [key for key in dict.fromkeys(map(key_of, doubted)) if key not in listed]
     most = _records_of_a_fact([max(fact["weight"], fact["documents"]) for fact in facts.values()])
-    return find_quotes(version, {"head_id": ids, "tail_id": ids}, keep, most, copies=1), doubts
+    quotes = quotes_of(version, [*facts, *doubts], most, copies=1)
+    return quotes, [key for key in doubts if all(quote.status != "asserted" for quote in quotes.by_fact[key])]
+
+
+def _surest_doubts(ids: pa.Array, min_confidence: float, support: pa.Table) -> pa.Table:
+    doubted = support.filter((pc.field("status") != "asserted") & (pc.field("confidence") >= min_confidence))
+    about = doubted.filter(pc.field("head_id").isin(ids) | pc.field("tail_id").isin(ids))
+    return about.sort_by(BY_CONFIDENCE)[:_DOUBTS]
 
 
 def _records_of_a_fact(needed: Collection[int]) -> int:

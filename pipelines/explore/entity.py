@@ -17,12 +17,10 @@ from ..runtime import files
 from ..store import Version, open_version
 from ..store.queries import read
 from ..tables import FACT_KEY
-from .quotes import Quote, Quotes, among, find_quotes, with_inverses
+from .quotes import BY_CONFIDENCE, Quote, Quotes, among, find_quotes, with_inverses
 from .search import NameIndex
 
-#: Orders that depend on the graph alone.
-_BY_CONFIDENCE = [("confidence", "descending"), *((name, "ascending") for name in FACT_KEY)]
-_CURRENT_FIRST = [("current", "descending"), ("weight", "descending"), *_BY_CONFIDENCE]
+_CURRENT_FIRST = [("current", "descending"), ("weight", "descending"), *BY_CONFIDENCE]
 
 
 def show(
@@ -45,7 +43,7 @@ def show(
     doubts: dict[str, list[FactKey]] = {}
 
     def keep(support: pa.Table) -> pa.Table:
-        doubted = support.filter(pc.not_equal(support["status"], "asserted")).sort_by(_BY_CONFIDENCE)
+        doubted = support.filter(pc.not_equal(support["status"], "asserted")).sort_by(BY_CONFIDENCE)
         listed = with_inverses(keys, published.schema)
         others = doubted.filter(pc.invert(among(doubted, listed)))
         doubts.update({id: list(dict.fromkeys(map(key_of, _about(others, id).to_pylist()))) for id in ids})

@@ -21,6 +21,8 @@ from ..store import Version
 from ..store.queries import Wanted, read, read_best
 from ..tables import FACT_KEY
 
+#: An order that depends on the graph alone.
+BY_CONFIDENCE = [("confidence", "descending"), *((name, "ascending") for name in FACT_KEY)]
 _BULKY = [name for name in QUOTED if name != "confidence"]
 #: How many records are read for each sentence that is wanted, since a sentence may have copies.
 _COPIES = 20
@@ -68,11 +70,11 @@ class Quotes:
         return own + [quote.turned() for quote in inverse if quote.status != "asserted" and quote.text not in said]
 
 
-def quotes_of(version: Version, keys: Collection[FactKey], most: int) -> Quotes:
+def quotes_of(version: Version, keys: Collection[FactKey], most: int, copies: int = _COPIES) -> Quotes:
     """Find the `most` best sentences of each status for these facts."""
     listed = with_inverses(keys, version.schema)
     heads = {"head_id": {head for head, _, _ in listed}}
-    return find_quotes(version, heads, lambda support: support.filter(among(support, listed)), most)
+    return find_quotes(version, heads, lambda support: support.filter(among(support, listed)), most, copies)
 
 
 def find_quotes(

@@ -63,6 +63,7 @@ def test_a_small_screen_has_the_main_labels_and_room_to_read(open_page, search, 
 def test_a_line_opens_its_sentences_and_markup_stays_text(open_page, kb, tmp_path, search, markup):
     view(None, kb, tmp_path / "graph.html")
     page = open_page("narrow", (tmp_path / "graph.html").as_uri())
+    search(page, "velling")
     point = page.evaluate("""onScreen(along(links.find((link) => link.relation.id === "P19"), 0.5))""")
     page.locator("canvas").click(position=point)
     expect(page.locator("blockquote").first).to_have_text(
