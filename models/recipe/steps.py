@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import sqrt
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -32,7 +33,7 @@ from .public_sets import stated_passages
 
 log = logging.getLogger("factmill")
 
-SCHEDULE = Schedule(steps=9600, batch_tokens=1536, learning_rate=3e-4, checks=96)
+SCHEDULE = Schedule(steps=8000, batch_tokens=1536, learning_rate=3e-4, checks=40)
 HABITS = Habits(least_mention=0.25, sentences_by_names=True, checks_pronouns=True, skips_nameless=True)
 #: How often each set is read, relative to Wikipedia's passages.
 _PASSES = {
@@ -141,8 +142,8 @@ def _found_mentions(
     return found
 
 
-def _mention(start: int, end: int, entity: int, types: list[str], anaphor: bool) -> Mention:
-    return Mention(start, end, entity, tuple(types), anaphor)
+def _mention(start: int, end: int, entity: int, types: list[str], *rest: Any) -> Mention:
+    return Mention(start, end, entity, tuple(types), *rest)
 
 
 def _checksum(text: str) -> int:

@@ -129,3 +129,12 @@ def test_the_recipe_runs_from_labels_to_a_calibrated_folder(tmp_path, monkeypatc
     assert (folder.schema, folder.id != find_model().id) == (stated_schema(), True)
     assert not folder.manifest["calibration"]["guesses"]
     assert not (tmp_path / "model" / ".recipe").exists()
+
+
+def test_a_resumed_run_finds_the_same_mentions(tmp_path):
+    few, folder, cache = list(written_passages())[:3], find_model(), tmp_path / "mentions.jsonl"
+    model = steps.JointModel.load(folder)
+    found = steps._found_mentions(few, folder, model, cache)
+    assert any(found.values())
+    cache.write_text(cache.read_text()[:-20])
+    assert steps._found_mentions(few, folder, model, cache) == found
