@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from factmill.pipelines.diff import diff
     from factmill.pipelines.evaluate import evaluate
     from factmill.pipelines.evidence import evidence
+    from factmill.pipelines.explore.duplicates import duplicates
     from factmill.pipelines.explore.entity import show
     from factmill.pipelines.explore.path import path
     from factmill.pipelines.explore.view import view
@@ -48,6 +49,7 @@ _PLACES = {
     "show": "pipelines.explore.entity",
     "path": "pipelines.explore.path",
     "view": "pipelines.explore.view",
+    "duplicates": "pipelines.explore.duplicates",
     "complete": "pipelines.suggest.complete",
     "discover": "pipelines.suggest.discover",
     "name_groups": "pipelines.suggest.naming",
@@ -77,6 +79,7 @@ __all__ = [
     "diff",
     "discover",
     "drop_source",
+    "duplicates",
     "evaluate",
     "evidence",
     "export",

@@ -1,40 +1,74 @@
-"""Print random merges of differing names across documents, each with its two sentences, for judging."""
+"""Print random merges of differing names, or splits of equal ones, each with its two sentences, for judging.
+
+Countries, titles, kinds and values are left out.
+"""
 
 import argparse
 import random
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
 
 import pyarrow.compute as pc
 
-from factmill.pipelines.store import open_version
+from factmill.models.resolution.lexicon import countries
+from factmill.models.resolution.name import plain_key
+from factmill.models.resolution.namesakes import SHARED_ID
+from factmill.pipelines.explore.selection import ATTRIBUTE_TYPES
+from factmill.pipelines.store import Version, open_version
+
+#: For each entity and name, the sentence of each document.
+Uses = dict[str, dict[str, dict[str, str]]]
+#: What is printed first, the name, and a sentence.
+Use = tuple[str, str, str]
+
+
+def read_uses(version: Version, entities: dict[str, dict]) -> Uses:
+    uses: Uses = defaultdict(lambda: defaultdict(dict))
+    support = version.dataset("support").to_table(filter=pc.field("confidence") >= version.min_confidence)
+    for row in support.to_pylist():
+        for id, name in ((row[f"{end}_id"], row[f"{end}_mention"]) for end in ("head", "tail")):
+            if id in entities and name in entities[id]["aliases"]:
+                uses[id][name][row["document"]] = " ".join(row["sentence"].split())
+    return uses
+
+
+def merges(uses: Uses) -> Iterator[tuple[Use, Use]]:
+    """Yield each name that stands in a document without its entity's usual one."""
+    for _, names in sorted(uses.items()):
+        usual = max(names, key=lambda name: (len(names[name]), name))
+        for name, sentences in sorted(names.items()):
+            if elsewhere := sorted(sentences.keys() - names[usual].keys()):
+                yield (name, name, sentences[elsewhere[0]]), (usual, usual, names[usual][min(names[usual])])
+
+
+def splits(uses: Uses, entities: dict[str, dict]) -> Iterator[tuple[Use, Use]]:
+    """Yield, for each name that has namesakes, two of them."""
+    families: dict[str, list[Use]] = defaultdict(list)
+    for id in sorted(id for id in uses if entities[id]["label"]):
+        name, sentences = max(uses[id].items())
+        families[id[:SHARED_ID]].append((entities[id]["label"], name, sentences[min(sentences)]))
+    return (random.choice(pairs) for family in families.values() if (pairs := list(combinations(family, 2))))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kb", required=True)
+    parser.add_argument("--splits", action="store_true")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--min-confidence", type=float, default=0.8)
     args = parser.parse_args()
+    random.seed(args.seed)
     version = open_version(None, args.kb)
-    things = version.dataset("entities").to_table(filter=pc.field("value").is_null()).to_pylist()
-    aliases = {entity["id"]: entity["aliases"] for entity in things}
-    uses = defaultdict(lambda: defaultdict(dict))
-    for row in version.dataset("support").to_table(filter=pc.field("confidence") >= args.min_confidence).to_pylist():
-        for id, name in ((row[f"{end}_id"], row[f"{end}_mention"]) for end in ("head", "tail")):
-            if name in aliases.get(id, ()):
-                uses[id][name][row["document"]] = " ".join(row["sentence"].split())
-    merges = []
-    for _, names in sorted(uses.items()):
-        usual = max(names, key=lambda name: (len(names[name]), name))
-        for name, sentences in sorted(names.items()):
-            if elsewhere := sorted(sentences.keys() - names[usual].keys()):
-                merges.append(((name, sentences[elsewhere[0]]), (usual, names[usual][min(names[usual])])))
-    print(f"{len(merges):,} merges")
-    for number, pair in enumerate(random.Random(args.seed).sample(merges, min(args.count, len(merges))), 1):
-        for name, sentence in pair:
+    things = version.dataset("entities").to_table(filter=~pc.field("type").isin(ATTRIBUTE_TYPES)).to_pylist()
+    entities = {each["id"]: each for each in things if each["label"] or plain_key(each["name"]) not in countries()[0]}
+    uses = read_uses(version, entities)
+    pairs = list(splits(uses, entities) if args.splits else merges(uses))
+    print(f"{len(pairs):,} in all")
+    for number, pair in enumerate(random.sample(pairs, min(args.count, len(pairs))), 1):
+        for label, name, sentence in pair:
             at = max(sentence.find(name), 0)
-            print(f"{number:4} {name}: {sentence[max(0, at - 60) : at + len(name) + 60]}")
+            print(f"{number:4} {label}: {sentence[max(0, at - 60) : at + len(name) + 60]}")
 
 
 if __name__ == "__main__":

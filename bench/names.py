@@ -46,7 +46,7 @@ def factmill(mentions: list[Mention]) -> list[str]:
     statements = spark.createDataFrame(
         [(*row[:2], None, *row[2:], 1.0, "asserted", None) for row in rows], tables.STATEMENTS
     )
-    with resolve(statements, {}) as (_, support):
+    with resolve(statements, {}) as (_, support, _):
         ids = dict(support.selectExpr("head_span[0]", "head_id").collect())
     return [ids[number] for number in range(len(mentions))]
 

@@ -16,6 +16,7 @@ COMMANDS = {
     "show": "print an entity's facts, with the sentences behind them",
     "path": "print the chains of facts between two entities",
     "view": "write the graph as a page that works offline",
+    "duplicates": "list entities that are likely one, as rows for the overrides file",
     "complete": "suggest missing facts",
     "discover": "suggest missing relations",
     "bags": "make training data from documents and facts that you know",

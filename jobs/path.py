@@ -10,6 +10,7 @@ from factmill.jobs.common.printing import print_json
 from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.explore.chains import MOST_STEPS
 from factmill.pipelines.explore.path import path
+from factmill.pipelines.graph.labels import shown_name
 
 _FACTS_OF_A_STEP = 2
 
@@ -38,7 +39,7 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _chain(number: int, chain: dict[str, Any]) -> Iterator[str]:
-    names = " – ".join(entity["name"] for entity in chain["entities"])
+    names = " – ".join(map(shown_name, chain["entities"]))
     length = count(len(chain["steps"]), "step")
     yield f"{styled(f'{number}. {names}', 'bold')}  {styled(f'({length})', 'dim')}"
     for facts in chain["steps"]:

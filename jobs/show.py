@@ -9,6 +9,7 @@ from factmill.jobs.common.facts import NoPandas, count, figures, listed, styled,
 from factmill.jobs.common.printing import print_json
 from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.explore.entity import show
+from factmill.pipelines.graph.labels import shown_name
 
 _ALIASES = 12
 
@@ -36,7 +37,7 @@ def main(argv: Sequence[str]) -> None:
 
 def _entity(entity: dict[str, Any]) -> Iterator[str]:
     details = f"{entity['type']}, {count(entity['degree'], 'fact')}, id {entity['seed_iri'] or entity['id']}"
-    yield f"{styled(entity['name'], 'bold')}  {styled(f'({details})', 'dim')}"
+    yield f"{styled(shown_name(entity), 'bold')}  {styled(f'({details})', 'dim')}"
     if aliases := [alias for alias in entity["aliases"] if alias != entity["name"]]:
         yield styled(f"Also called {listed(aliases, _ALIASES)}")
     if not entity["facts"]:

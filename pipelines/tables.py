@@ -62,7 +62,11 @@ STATEMENTS = f"source string, document string, document_date string, {RECORD}"
 
 #: Every entity in `SUPPORT`. `seed_iri` is its IRI in the seed base. A date or a number has a `value` in the
 #: lexical form of the XSD `datatype`, such as "gYear". A sum of money has its ISO currency as the `datatype`.
-ENTITIES = "id string, name string, type string, aliases array<string>, seed_iri string, value string, datatype string"
+#: Only a namesake has a `label`, which says which one it is: "Paris (Missouri)".
+ENTITIES = (
+    "id string, name string, type string, aliases array<string>, seed_iri string, value string, datatype string, "
+    "label string"
+)
 
 
 #: Statements with their names resolved, at every confidence and status. `new` says that the seed base lacks the

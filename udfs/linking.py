@@ -7,13 +7,19 @@ from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
+from rapidfuzz import fuzz, process
 
 from factmill.conf.schema import COMMON_TYPES, Schema
-from factmill.models.resolution.lexicon import countries, standard_type
+from factmill.models.resolution import corrections
+from factmill.models.resolution.clues import Basis, read_hint
+from factmill.models.resolution.context import meaning
+from factmill.models.resolution.lexicon import countries, listed, standard_type
 from factmill.models.resolution.name import Name, Shape, digest, plain_key, read_name, value_key
 from factmill.models.resolution.notes import LONE
 from factmill.models.resolution.predicates import CLASSES, ENGLISH, LABELS, predicate_word, read_xsd_date
+from factmill.models.resolution.regions import region_keys, regions
 from factmill.models.resolution.roles import BITS, Relations, Role, relation_key
+from factmill.models.resolution.spelling import fold
 from factmill.models.resolution.values import Value, coarser, read_date, read_money
 from factmill.models.resolution.votes import akin
 
@@ -22,6 +28,10 @@ from .names import Batches, batched, rows
 #: Before a key, in place of an object: it stands for each entity that has this name or value.
 LITERAL = "="
 _ANY = sum(BITS.values())
+#: The region that an entity lies in counts for so many other things that it shares with a subject.
+_OWN_REGION = 10
+#: The least likeness of a near name, out of 100.
+_NEAR = 65
 
 
 @cache
@@ -60,7 +70,8 @@ def _is_enough(name: Name, whole: Name, id: str) -> bool:
 def read_subjects(schema: Schema, output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
     """Take a seed base's triples, each subject's together.
 
-    Yield (subject, key, types) for its labels and (subject, relation, inverse, object) for its facts, in one schema.
+    Yield (subject, key, types) for its labels, and (subject, relation, inverse, object, whether that contains it) for
+    its facts, in one schema.
     """
     relations = Relations(schema)
     key_of, roles_of, word_of = cache(relations.key), cache(relations.roles), cache(predicate_word)
@@ -75,14 +86,14 @@ def read_subjects(schema: Schema, output: pa.Schema, batches: Batches) -> Iterat
                 stated |= _types(type) * (type != "Other")
             role = roles_of(predicate)[0]
             implied |= BITS["Person"] if role.type == "Person" else (role.barred & BITS["Person"]) and ~role.barred
-            known = schema.get(key_of(predicate))
+            known, contains = schema.get(key_of(predicate)), meaning(key_of(predicate)) == "in"
             for target in [object] if language is None else (LITERAL + key for key in _literal_keys(object)):
-                yield subject, None, None, key_of(predicate), known and known.inverse, target
+                yield subject, None, None, key_of(predicate), known and known.inverse, target, contains
         english = [text for text, language in labels if language.split("-")[0] in ENGLISH]
         others = [text for text, _ in labels if not english or not text.isascii()]
         types = stated or implied & _ANY or _ANY
         for key in _label_keys({*english, *others}, types == BITS["Person"]):
-            yield subject, key, types, None, None, None
+            yield subject, key, types, None, None, None, None
 
     subjects = groupby(rows(batches), itemgetter(0))
     return batched((row for subject, triples in subjects for row in read(subject, set(triples))), output)
@@ -101,26 +112,51 @@ def _label_keys(labels: set[str], is_person: bool) -> set[str]:
     return {name.key for name in names if name.key not in surnames and not (is_person and name.shape == Shape.PARTIAL)}
 
 
-def dropped_facts(drops: Sequence[Sequence[str]], schema: Schema) -> list[tuple[str, str, str]]:
-    """Return the keys of the facts that overrides drop, and of those that say the same from the other end."""
-    relations = Relations(schema)
-    facts = set()
-    for _, name, relation, other in drops:
-        key = relations.key(relation)
-        inverse = schema.get(schema[key].inverse or "") if key in schema else None
-        for head, tail in ((head, tail) for head in _called(name) for tail in _called(other)):
-            facts.add((head, key, tail))
-            if inverse and inverse.inverse == key:
-                facts.add((tail, inverse.id, head))
-    return sorted(facts)
+def region_context(output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Take (id, clue, regions). Yield (id, key, weight, region) for each region in or near an entity.
+
+    `region` is set where the documents say that it lies there.
+    """
+
+    def context() -> Iterator[tuple[str, str, int, str | None]]:
+        for id, written, nearby in rows(batches):
+            yield from ((id, _region_key(code), 1, None) for code in (nearby or "").split())
+            if written and (hint := read_hint(written)).basis > Basis.DOUBTFUL and (region := hint.clue.region):
+                weight, stated = (1, None) if hint.is_guess else (_OWN_REGION, region)
+                yield id, _region_key(region), weight, stated
+                yield id, _region_key(region[:2]), 1, None
+
+    return batched(context(), output)
 
 
-def _called(text: str) -> set[str]:
-    date = read_xsd_date(text) or read_date(text)
-    return {plain_key(text), *([value_key(date)] if date else ())}
+@cache
+def _region_key(code: str) -> str:
+    return plain_key(regions()[code].name)
+
+
+def region_codes() -> pa.Table:
+    """Return the `code` of each `key` that names just one region."""
+    codes = {key: code for key, code in region_keys().items() if key not in listed("two_regions")}
+    return pa.table({"key": list(codes), "code": list(codes.values())})
 
 
 def entities_called(keys: set[str], output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
-    """Take (id, aliases). Yield (id, key) where an alias has one of these keys."""
-    found = ((id, key) for id, aliases in rows(batches) for key in keys.intersection(map(plain_key, aliases)))
-    return batched(found, output)
+    """Take entities, and yield those that have one of these keys."""
+    for batch in batches:
+        named = rows([batch], ["id", "aliases", "label"])
+        yield batch.filter(pa.array([not keys.isdisjoint(corrections.entity_keys(*row)) for row in named], pa.bool_()))
+
+
+def near_names(names: Sequence[str], most: int, output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Take (label, aliases). Yield (name, distance, label) for the `most` entities of a batch nearest to each name."""
+
+    def near(batch: pa.RecordBatch) -> Iterator[tuple[str, float, str]]:
+        spellings = sorted((label, fold(text)) for label, aliases in rows([batch]) for text in (label, *aliases))
+        texts = [text for _, text in spellings]
+        for name in names:
+            scores: dict[str, float] = {}
+            for _, score, at in process.extract(fold(name), texts, scorer=fuzz.ratio, score_cutoff=_NEAR, limit=None):
+                scores.setdefault(spellings[at][0], score)
+            yield from sorted((name, -score, label) for label, score in scores.items())[:most]
+
+    return batched((row for batch in batches for row in near(batch)), output)

@@ -18,6 +18,7 @@ from factmill.pipelines.session import check_java, warm_up
 from factmill.pipelines.store.summary import Summary
 
 _SHARED = ("source", "prune", "force_prune", "reread", "seed_kb", "overrides")
+_PROBLEMS = 20
 _UPGRADES = {
     "format": "The knowledge base is now in format 2, which earlier releases cannot open",
     "extractor": "This release reads texts by other rules, so the model read every document again",
@@ -99,11 +100,25 @@ def summary_lines(summary: Summary) -> list[str]:
         lines.append(f"           Facts: {changes}; `factmill diff --kb {s.kb}` lists them")
     if s.changed_ids:
         lines.append(f"           {_count(s.changed_ids, 'IRI')} changed, as entities merged or split")
+    lines += _report_lines(s)
     lines += [f"Upgrade    {_UPGRADES[name]}" for name in s.upgraded]
     if s.newer_model:
         lines.append("Model      A newer default model is to be had: --model default reads every document with it")
     state = "Published" if s.published else "Unchanged"
     return [*lines, f"{state}  version {s.version} in {s.kb} ({s.seconds:,.0f} s)"]
+
+
+def _report_lines(s: Summary) -> list[str]:
+    lines = []
+    if s.overrides_applied is not None:
+        lines.append(f"Overrides  {_count(s.overrides_applied, 'row')} applied")
+        lines += [f"           {problem}" for problem in s.override_problems[:_PROBLEMS]]
+        if more := len(s.override_problems[_PROBLEMS:]):
+            lines.append(f"           and {more:,} more, which --json lists")
+    if s.linked is not None:
+        why = f": {s.seed_problem}" if s.seed_problem else ""
+        lines.append(f"Seed base  {_count(s.linked, 'entity', 'entities')} linked{why}")
+    return lines
 
 
 def _some(**counts: int) -> str:

@@ -37,4 +37,4 @@ def is_short_form(alias: Name, name: Name) -> bool:
         return abbreviates(alias.acronym, name.text)
     if alias.person and name.person:
         return alias.shape == Shape.FULL and drops_middle_names(alias.person, name.person)
-    return alias.key == name.stem
+    return alias.key in (name.stem, name.lead)

@@ -1,7 +1,7 @@
 """Which nodes of one block, from all documents, are one entity."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from .name import ID_LENGTH, Shape, digest
@@ -9,7 +9,8 @@ from .notes import LONE, Mark
 from .pins import Pins
 from .votes import Tally, akin, strongest_first, vote
 
-_CLAIMS = (Mark.FULLER, Mark.EXPANSION, Mark.LEGAL, Mark.RIVAL)
+_CLAIMS = (Mark.FULLER, Mark.EXPANSION, Mark.LEGAL, Mark.MIDDLE, Mark.RIVAL)
+_LONGER_FIRMS = (Mark.TRADE, Mark.BEGINS, Mark.SHORTENED)
 
 
 class Heard(NamedTuple):
@@ -30,7 +31,7 @@ def link_block(block: str, notes: Iterable[Heard], pins: Pins) -> Iterator[tuple
     nodes: dict[str, Heard] = {}
     others: dict[str, list[Heard]] = defaultdict(list)
     for note in notes:
-        if note.mark in (*_CLAIMS, Mark.TIE, Mark.SURNAME):
+        if note.mark in (*_CLAIMS, *_LONGER_FIRMS, Mark.TIE, Mark.SURNAME):
             others[note.mark].append(note)
         else:
             nodes[note.node] = note
@@ -61,6 +62,8 @@ def link_block(block: str, notes: Iterable[Heard], pins: Pins) -> Iterator[tuple
             marks = {mark for minor in tallies if winners[minor] == kind for mark in tallies[minor].marks}
             marks |= {Mark.ACRONYM} if block in pins.whole else set()
             targets[kind] = _fuller(kind, marks, claims) or targets[kind]
+    elif "Organization" in targets and block not in pins.apart and block not in pins.whole:
+        targets["Organization"] = _longer_firm(others, nodes) or targets["Organization"]
     ids = _local_ids(local, others[Mark.TIE]) if winners.get("Person") == "Person" else {}
     for node, note in nodes.items():
         target = ids.get(node) or targets[winners[note.kind]]
@@ -74,10 +77,26 @@ def _fuller(kind: str, marks: set[str], claims: list[Heard]) -> str | None:
     if len({claim.detail for claim in claims}) != 1 or not marks.isdisjoint((Shape.COUNTRY, Shape.SINGLE)):
         return None
     sure = {Mark.FULLER: True, Mark.EXPANSION: Mark.ACRONYM in marks, Mark.LEGAL: kind == "Organization"}
+    sure[Mark.MIDDLE] = kind in ("Person", "")
     # A town does not go to the club or the company that is named after it.
     kinds = {claim.kind for claim in claims if not (kind and claim.kind) or akin(kind, claim.kind)}
     kinds &= {kind} if kind in ("Place", "Other") else kinds
     return min((claim.node for claim in claims if sure.get(claim.mark) and claim.kind in kinds), default=None)
+
+
+def _longer_firm(others: dict[str, list[Heard]], own: Collection[str]) -> str | None:
+    """Return the node of the only organization that this name begins, if a document or a shared tie says they are one.
+
+    Nissan Motor is the only one whatever else begins with Nissan, but Pernod Ricard must be the only one of all.
+    """
+    longer = [note for note in others[Mark.TRADE] if note.likely]
+    longer = longer or [note for note in others[Mark.BEGINS] if note.likely]
+    if len({note.detail for note in longer}) != 1:
+        return None
+    said = {tie.detail for tie in others[Mark.TIE] if tie.node in own}
+    agreeing = {tie.node for tie in others[Mark.TIE] if tie.detail in said}
+    shortened = {note.node for note in others[Mark.SHORTENED] if note.likely}
+    return min({note.node for note in longer} & (agreeing | shortened), default=None)
 
 
 def _local_ids(nodes: set[str], ties: list[Heard]) -> dict[str, str]:

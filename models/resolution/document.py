@@ -3,47 +3,43 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from .acronyms import abbreviates, definitions, initials
 from .aliases import is_short_form, read_alias
+from .context import Context
+from .firms import is_office, is_trade_after
 from .lexicon import listed
-from .name import Name, Shape, digest
+from .name import PRESENT_RANK, Name, Shape, digest
 from .notes import LONE, Mark, Note, mark, node_of, own_notes
 from .people import Person, drops_middle_names, fits, handles, is_given_only
+from .pins import Pins
+from .records import LIKELY, Record
+from .renaming import may_rename, other_names
 from .roles import BITS
 from .spelling import acronym
 from .votes import Tally, vote
 
-#: A record below this confidence is doubtful, and its names may be badly cut: they give way to those of the others.
-_LIKELY = 0.5
 #: A word that more people than this bear in one document singles out none of them.
 _CROWD = 200
-
-
-class Record(NamedTuple):
-    head: Name
-    tail: Name
-    relation: str
-    head_mention: str | None
-    tail_mention: str | None
-    sentence: str | None
-    confidence: float
+#: Two organizations that agree in one of these, and in the start of their names, are one.
+_TELLING = ("P169", "P488", "P112", "P571")
 
 
 class Document:
     """The names of one document. `nodes` gives each one's node, and `notes` what the other documents need to hear."""
 
-    def __init__(self, source: str, id: str, records: Sequence[Record]) -> None:
-        self._records = records
+    def __init__(self, source: str, id: str, records: Sequence[Record], pins: Pins) -> None:
+        self._records, self._pins = records, pins
         self._counts = counts = Counter([name for record in records for name in record[:2]])
-        self._likely = Counter([name for record in records if record.confidence >= _LIKELY for name in record[:2]])
+        self._likely = Counter([name for record in records if record.confidence >= LIKELY for name in record[:2]])
         self._fuller: dict[Name, Name] = {}
         #: Short names, each with the name that it stands for here and may stand for elsewhere.
         self._defined: list[tuple[Name, Name]] = []
+        #: The names that a sentence gives another for.
+        self._renamed: set[Name] = set()
         self._mentions = {
             (name, mention)
-            for head, tail, _, head_mention, tail_mention, _, _ in records
+            for head, tail, _, head_mention, tail_mention, _, _, _ in records
             if head_mention or tail_mention
             for name, mention in ((head, head_mention), (tail, tail_mention))
             if mention and mention != name.text and name.shape not in (Shape.VALUE, Shape.COMMON)
@@ -52,7 +48,9 @@ class Document:
         if len({name.key for name in counts}) < len(counts):
             self._join_kinds()
         self._join_legal_forms()
+        self._join_leads()
         self._join_acronyms()
+        self._join_other_names()
         free = self._free()
         self.nodes = {name: name.node or node_of(name, source, id) for name in free}
         #: The names whose `own_notes` are the same in every document, and so left to the caller, and if each is likely.
@@ -64,6 +62,9 @@ class Document:
         if len(self.plain) < len(free):
             local = (own_notes(name, self.nodes[name], name in self._likely) for name in free if not name.node)
             self.notes.update(self._ties(), *local)
+        self.notes.update(self._firm_ties())
+        self.context = Context(records, {name: self._root(name) for name in counts})
+        self.notes.update(Note(self.nodes[name], name="", detail=clue) for name, clue in self.context.all_clues())
 
     def _free(self) -> list[Name]:
         return [name for name in self._counts if name not in self._fuller]
@@ -137,7 +138,7 @@ class Document:
     @cached_property
     def _related(self) -> set[frozenset[str]]:
         """The pairs of keys that a likely record relates, and so tells apart: Whitlock, father of Susan Whitlock."""
-        likely = (record for record in self._records if record.confidence >= _LIKELY)
+        likely = (record for record in self._records if record.confidence >= LIKELY)
         return {frozenset((record.head.key, record.tail.key)) for record in likely}
 
     def _join_kinds(self) -> None:
@@ -171,6 +172,32 @@ class Document:
         if name.type or name.key in listed("plain_places") or name.key in self._things:
             return name.type == "Organization"
         return not name.person and frozenset((name.key, full.key)) not in self._related
+
+    def _join_leads(self) -> None:
+        """Join Nissan to Nissan Motor, and Pernod to Pernod Ricard if no other name here begins with it."""
+        leads = {name.lead for name in self._counts}
+        for name in [name for name in self._free() if name.key in leads and name.kind == "Organization"]:
+            longer = [other for other in self._counts if other.key.startswith(f"{name.key} ")]
+            trading = [other for other in longer if other.lead and is_trade_after(name.key, other.key)]
+            full = self._only(trading or ([] if name.acronym else longer))
+            if full and full.lead == name.key and frozenset((name.key, full.key)) not in self._related:
+                self._join(name, full)
+
+    def _join_other_names(self) -> None:
+        """Join the name after "formerly", "known as" or "née" to the one before it."""
+        sentences = {record.sentence for record in self._records if record.sentence and may_rename(record.sentence)}
+        names = [name for name in self._likely if name.shape == Shape.FULL and not name.region] if sentences else []
+        for sentence in sorted(sentences):
+            for name, text in other_names(sentence, sorted(names, key=self._order)):
+                other = read_alias(name.text, name.type, text)
+                if not other or other.shape != Shape.FULL or other.region or self._pins.separates(name.text, text):
+                    continue
+                self._renamed.add(name)
+                self._mentions.add((name, text))
+                self._defined.append((other, name))
+                for used in self._free():
+                    if used.key == other.key and used.kind in (name.kind, ""):
+                        self._join(used, self._root(name))
 
     def _join_acronyms(self) -> None:
         """Join an acronym to the name that a sentence defines it by, or else to the only one with its initials."""
@@ -213,6 +240,8 @@ class Document:
         for name in self._fuller:
             rank = min(name.rank, self._root(name).rank - 1)
             yield Note(self.nodes[name], name=name.text, rank=rank, likely=name in self._likely)
+        for name in self._renamed.difference(self._fuller):
+            yield Note(self.nodes[name], name=name.text, rank=name.rank + PRESENT_RANK, likely=True)
         defined = list(self._defined)
         for name, mention in self._mentions:
             if alias := read_alias(name.text, name.type, mention):
@@ -225,6 +254,14 @@ class Document:
                 claim = Note(self.nodes[root], digest(short.key), root.kind, _claim(short, root))
                 yield claim._replace(detail=digest(root.key), likely=root.key in self._likely_keys)
 
+    def _firm_ties(self) -> Iterator[Note]:
+        """Note who leads or founded an organization, for its own name and for the one that it may be shortened to."""
+        for head, tail, relation, _, _, _, confidence, _ in self._records:
+            if relation in _TELLING and confidence >= LIKELY and head.kind == "Organization":
+                firm, said = self._root(head), digest(relation, self._root(tail).key)
+                for key in filter(None, (firm.key, firm.lead)):
+                    yield Note(self.nodes[firm], digest(key), mark=Mark.TIE, detail=said)
+
     def _ties(self) -> Iterator[Note]:
         """Note what is said of a person's lone name, by which another document's may be known for the same."""
         for record in self._records:
@@ -232,7 +269,7 @@ class Document:
                 if name.shape not in LONE or name in self._fuller or mark(name) == Mark.MONONYM:
                     continue
                 # Many a Smith shares a town, a year or a trade: for those, only the same sentence will do.
-                telling = other.kind in ("Person", "Work", "Organization") and record.confidence >= _LIKELY
+                telling = other.kind in ("Person", "Work", "Organization") and record.confidence >= LIKELY
                 if telling or record.sentence:
                     said = digest(end, record.relation, other.key, "" if telling else record.sentence or "")
                     yield Note(self.nodes[name], digest(name.key), mark=Mark.TIE, detail=said)
@@ -253,6 +290,10 @@ def _may_stand_for(short: Name, full: Name) -> bool:
 
 
 def _claim(short: Name, full: Name) -> str:
+    if short.key == full.lead:
+        return Mark.SHORTENED
+    if is_office(short.key):
+        return Mark.RIVAL
     if not short.acronym or short.key == full.stem:
         return Mark.FULLER
     return Mark.EXPANSION if len(short.acronym) > 2 or full.kind in ("Organization", "") else Mark.RIVAL

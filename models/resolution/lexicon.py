@@ -13,6 +13,7 @@ from .spelling import joined, words
 FOLDER = Path(__file__).with_name("words")
 _WORDS: dict[str, Any] = tomllib.loads((FOLDER / "words.toml").read_text("utf-8"))
 ABBREVIATIONS: dict[str, str] = _WORDS["abbreviations"]
+NICKNAMES: dict[str, str] = _WORDS["nicknames"]
 PRONOUNS = dict.fromkeys(("he", "him", "his"), "male") | dict.fromkeys(("she", "her"), "female")
 _TYPES = {word.lower(): type for type in TYPES for word in (type, *_WORDS["types"][type].split())}
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Final
 from unicodedata import is_normalized
@@ -9,8 +10,10 @@ from unicodedata import is_normalized
 from factmill.conf.schema import COMMON_TYPES, LITERAL_TYPES
 
 from .dates import is_relative
+from .firms import lead_of, stem_of, with_country_in_full
 from .lexicon import ABBREVIATIONS, countries, listed, standard_type
 from .people import Person, is_partial, looks_personal, read_person
+from .regions import abbreviated, region_keys
 from .roles import BITS, Role
 from .spelling import acronym, joined, without_marks, words
 from .values import Value, measure_key, read_date, read_money, read_number
@@ -20,6 +23,8 @@ ID_LENGTH = 20
 USUAL = 1 << 20
 #: And this for a name that a likely record gives, which outranks any length.
 LIKELY_RANK = USUAL // 2
+#: And this for one beside which a sentence gives a former name.
+PRESENT_RANK = USUAL // 4
 _SPELLED_OUT = {"football club": "fc", "public limited company": "plc", "limited liability company": "llc"}
 _PROPER_WORD = re.compile(r"\b(?!Last\b|Next\b|This\b|Tomorrow\b|\w+day\b)[A-Z]")
 _EXPANDABLE = {*ABBREVIATIONS, "club", "company"}
@@ -61,15 +66,26 @@ class Name:
     person: Person | None = None
     #: Its letters, if it is written as an acronym.
     acronym: str = ""
-    #: The key without a legal form such as Inc., if it has one.
+    #: The key without a legal form such as Inc., or without a leading "US", if it has one.
     stem: str = ""
-    #: The country's own name, where `text` is a nationality.
+    #: The first words of an organization's key, if it may go by them.
+    lead: str = ""
+    #: The country's or state's own name, where `text` is a nationality or an abbreviation.
     country: str = ""
+    #: The code of the country or state that it is.
+    region: str = ""
     value: Value | None = None
     #: An override names it, so that no rule moves it within a document.
     pinned: bool = False
+    #: An override makes all its uses one entity, which has no namesakes.
+    whole: bool = False
     #: Its node, once that is known to be the same in every document.
     node: str = ""
+
+    @property
+    def core(self) -> str:
+        """Its key without a legal form."""
+        return self.stem if self.stem and self.key.startswith(self.stem) else self.key
 
     @property
     def lacks_year(self) -> bool:
@@ -80,6 +96,11 @@ class Name:
 def plain_key(text: str) -> str:
     """Return the key of a name about which nothing is known."""
     return read_name(text, None, Role()).key
+
+
+@lru_cache(1 << 16)
+def place_named(text: str) -> Name:
+    return read_name(text, "Place", Role())
 
 
 def read_name(text: str, type: str | None, role: Role) -> Name:
@@ -96,7 +117,8 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
         # Of what a relation implies, only being a person or not is sure enough to keep two names apart.
         type, kind = role.type, "Person" if role.type == "Person" else ""
         role = role._replace(barred=role.barred & BITS["Person"])
-    parts = words(text)
+    state = abbreviated(text) if kind == "Place" or (not kind and text.endswith(".") and not text.isupper()) else None
+    parts = words(state.name if state else text)
     if len(parts) > 1 and parts[0] == "the":
         del parts[0]
     fitting = not role.barred & BITS.get(kind, 0)
@@ -104,16 +126,18 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
     if not parts:
         return name
     written = _expanded(joined(parts))
+    if kind != "Person" and text.removeprefix("the ").removeprefix("The ")[:3].isupper():
+        written = with_country_in_full(written)
     name.key = " ".join(written)
-    if len(written) == 1 or "&" in text:
+    if not state and (len(written) == 1 or "&" in text):
         name.acronym = acronym(text)
         is_word = name.key in listed("short_words") or (len(name.key) == 2 and kind != "Person")
         if is_word and text.istitle() and not name.acronym:
             name.key += "\0word"
         elif len(name.key) == 1 and name.key.isalpha() and kind != "Person":
             name.key = text.strip()
-        elif standard == "Building" and text.startswith("The ") and name.key not in listed("common_nouns"):
-            name.key = f"the {name.key}"  # The Broadway is a shop, and Broadway a street.
+        elif standard in ("Building", "Work") and text.startswith("The ") and name.key not in listed("common_nouns"):
+            name.key = f"the {name.key}"  # The Broadway is a shop and Broadway a street; The Heart is not Heart.
     if kind == "Person":
         _as_person(name, parts)
         if fitting and name.key in countries()[0]:
@@ -122,7 +146,8 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
         if not name.type and not role.barred & BITS["Person"] and looks_personal(text, parts):
             _as_person(name, parts)
         elif kind in ("Organization", ""):
-            name.stem = _stem(written)
+            name.stem = stem_of(written)
+            name.lead = lead_of(name.core.split()) if kind and len(written) > 1 else ""
     if standard in ("Organization", "Place", "Building") and name.key in listed("common_nouns"):
         name.shape, name.acronym = Shape.LOCAL, ""
     if standard == "Other" and not name.kind:
@@ -131,6 +156,10 @@ def read_name(text: str, type: str | None, role: Role) -> Name:
     if is_short and (name.key in countries()[1] or text.islower() or text.startswith("The ")):
         # Such a word is no mistyping: French the language, buffalo the animal, The Manhattan the hotel.
         name.barred = sum(BITS.values())
+    if name.kind in ("Place", "") and not name.person:
+        name.region = state.code if state else region_keys().get(name.key, "")
+    if state:
+        name.country = state.name
     name.rank += _rank(name)
     return name
 
@@ -192,13 +221,6 @@ def _expanded(parts: list[str]) -> list[str]:
         if len(full) > size and (short := _SPELLED_OUT.get(" ".join(full[-size:]))):
             return [*full[:-size], short]
     return full
-
-
-def _stem(parts: list[str]) -> str:
-    size = len(parts)
-    while size > 1 and parts[size - 1] in listed("legal_forms"):
-        size -= 1
-    return " ".join(parts[: size - (size > 1 and parts[size - 1] == "and")]) if size < len(parts) else ""
 
 
 def _as_country(name: Name, role: Role) -> bool:

@@ -6,8 +6,10 @@ document. It begins with the id that it keeps if nothing else happens. A *block*
 
 from typing import Final, NamedTuple
 
+from .firms import is_office, is_trade_after
 from .lexicon import listed, people
 from .name import ID_LENGTH, USUAL, Name, Shape, digest
+from .people import Person
 
 
 class Mark:
@@ -27,6 +29,13 @@ class Mark:
     EXPANSION: Final = "expansion"
     LEGAL: Final = "legal"
     RIVAL: Final = "rival"
+    #: The node is this name with middle initials, or with middle names in place of its initials.
+    MIDDLE: Final = "middle"
+    #: The node is an organization whose name begins with this one, and goes on with its trade or with anything else.
+    #: `detail` digests that name. It counts only where a document has shortened it so, or where a tie is shared.
+    TRADE: Final = "trade"
+    BEGINS: Final = "begins"
+    SHORTENED: Final = "shortened"
 
 
 class Note(NamedTuple):
@@ -37,7 +46,8 @@ class Note(NamedTuple):
     kind: str = ""
     mark: str = ""
     barred: int = 0
-    #: What `mark` says it is; or a value's datatype and lexical form, with a space between.
+    #: What `mark` says it is; a value's datatype and lexical form, with a space between; or, with an empty
+    #: `name`, a clue.
     detail: str | None = None
     name: str | None = None
     type: str = ""
@@ -73,15 +83,30 @@ def own_notes(name: Name, node: str, likely: bool) -> list[Note]:
     if name.country:
         notes.append(Note(node, name=name.country, rank=USUAL, likely=likely))
     if name.stem:
-        claim = Mark.RIVAL if name.key.endswith(" company") else Mark.LEGAL
+        claim = Mark.RIVAL if name.key.endswith(" company") or is_office(name.stem) else Mark.LEGAL
         notes.append(Note(node, digest(name.stem), kind, claim, detail=block, likely=likely))
+    if kind == "Organization" and name.shape == Shape.FULL and " " in name.core:
+        begins = Mark.TRADE if name.lead and is_trade_after(name.lead, name.key) else Mark.BEGINS
+        start = name.lead or name.key.partition(" ")[0]
+        notes.append(Note(node, digest(start), kind, begins, detail=digest(name.core), likely=likely))
     if name.person and name.shape == Shape.FULL and len(parts := name.person.words) > 1:
         if kind and parts[-1].isalpha() and parts[-1] not in people("surnames"):
             notes.append(Note(None, digest(parts[-1]), mark=Mark.SURNAME, likely=likely))
         if len(parts) > 2:
-            short = " ".join(filter(None, (parts[0], parts[-1], name.person.suffix)))
-            notes.append(Note(node, digest(short), kind, Mark.RIVAL, detail=block, likely=likely))
+            claims = _shorter_forms(name.person).items()
+            notes += [Note(node, digest(key), kind, claim, detail=block, likely=likely) for key, claim in claims]
     return notes
+
+
+def _shorter_forms(person: Person) -> dict[str, str]:
+    """Return the claims of a person with middle names, by the keys of the name without them and with their initials."""
+    first, *middle, last = person.words
+    initials = "".join(word[0] for word in middle)
+    bare, with_initials = (" ".join(filter(None, (first, between, last, person.suffix))) for between in ("", initials))
+    if len(initials) < len("".join(middle)):
+        return {bare: Mark.RIVAL, with_initials: Mark.MIDDLE}
+    is_common = last in listed("plain_surnames") and first in people("common")
+    return {bare: Mark.RIVAL if is_common else Mark.MIDDLE}
 
 
 def mark(name: Name) -> str:

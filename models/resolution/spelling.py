@@ -23,17 +23,20 @@ _PICTURES = re.compile(
     r"[™®©℠]\ufe0f?|\((?:TM|R)\)$"
     r"|(?:[\u2600-\u265f\u2670-\u27bf\u2b50\U0001f000-\U0001faff]|[\u2190-\u2bff]\ufe0f)[\ufe0f\u200d\U000e0020-\U000e007f]*"
 )
-#: A dash or a bullet at either end, and a footnote's number. Those of B-, -5 and km² are a part of the name.
+#: A dash or a bullet at an end; a footnote's number; a last "(", "," or "of". B-, -5 and km² keep theirs.
 _ENDS = re.compile(
     r"^[-–—•·*]+\s+|\s[-–—•·*|]+$|(?<=[^\W\d_]{3})[-–—]+$|(?<=[^\W\d_]{4})[¹²³⁰⁴-⁹]+$|(?<=\S)\[\d{1,3}\]$"
+    r"|(?<=\w) ?[(,]$|(?<=\w) of$"
 )
+#: A word that was divided between two lines. Before a capital the hyphen is the name's own.
+_DIVIDED = re.compile(r"\u00ad\s*|(?<=[a-zß-ÿ])-\s+(?=[a-zß-ÿ])(?!(?:and|or|to)\b)|(?<=\w-)\s*\n\s*")
 
 
 def without_marks(text: str) -> str:
     """Return a name without the stray marks that belong to no name, unless it is nothing but those."""
-    if text.isascii() and text.replace(" ", "").isalnum():
+    if text.isascii() and text.replace(" ", "").isalnum() and not text.endswith(" of"):
         return text
-    unescaped = _ESCAPE.sub(_unescaped, text)
+    unescaped = _DIVIDED.sub("", _ESCAPE.sub(_unescaped, text))
     bare, marks = _PICTURES.subn("", unescaped)
     bare = " ".join(bare.split()) if marks else bare
     while (shorter := _ENDS.sub("", bare.strip())) != bare.strip():

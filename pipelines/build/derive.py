@@ -13,6 +13,7 @@ from ..resolution import count_changed_ids, resolve
 from ..store.layers import Table
 from ..store.manifest import Layer, Remembered
 from ..store.runs import Run
+from ..store.summary import Report
 from ..store.version import ORDERS, TABLES, Version, shown
 from .changes import keys
 from .keys import LOADED, model_key, names_key
@@ -25,12 +26,13 @@ class Derived:
     layers: dict[str, list[Layer]]
     facts: int
     entities: int
+    report: Report
     changed_ids: int = 0
 
 
 def published(version: Version) -> Derived:
     summary = version.manifest.summary
-    return Derived(version.manifest.layers, summary["facts"], summary["entities"])
+    return Derived(version.manifest.layers, summary["facts"], summary["entities"], Report.of(summary))
 
 
 def derive(
@@ -51,18 +53,19 @@ def derive(
         statements = _statements(run, remembered, keys(_dates(run, documents), count))
         seed = run.store.read_parquet(remembered.seed, tables.SEED) if remembered.seed else None
         with resolve(statements, parse_schema(remembered.schema), seed, remembered.overrides or None) as resolved:
-            entities, support = map(write, resolved, ("entities", "support"))
+            entities, support = write(resolved.entities, "entities"), write(resolved.support, "support")
+        report = resolved.report
         if last:
             changed_ids = count_changed_ids(last.entities, entities)
     elif last.min_confidence != remembered.min_confidence:
-        support = last.support
+        support, report = last.support, published(last).report
     else:
         return published(last)
     run.progress.say("Counting facts")
     facts = write(count_facts(support, remembered.min_confidence), "facts")
     ends = facts.select(F.explode(F.array("head_id", "tail_id")).alias("id"))
     all_ends, distinct_ends = ends.agg(F.count("id"), F.count_distinct("id")).collect()[0]
-    return Derived(layers, all_ends // 2, distinct_ends, changed_ids)
+    return Derived(layers, all_ends // 2, distinct_ends, report, changed_ids)
 
 
 def to_statements(evidence: DataFrame, documents: DataFrame, model: str) -> DataFrame:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..store.layout import FORMAT
 from ..store.manifest import Manifest, Remembered
-from ..store.summary import Summary
+from ..store.summary import Report, Summary
 from .derive import Derived
 from .documents import Update
 from .evidence import Extracted
@@ -14,6 +14,7 @@ _STILL_TRUE = (
     *("version", "documents", "entities", "facts"),
     *("read", "duplicates", "missing", "held", "text_columns", "left_out"),
     *("skipped", "rejected", "unreadable", "failed", "listed_in"),
+    *vars(Report()),
 )
 
 
@@ -38,6 +39,7 @@ def summarise(
         entities=derived.entities,
         facts=derived.facts,
         changed_ids=derived.changed_ids,
+        **vars(derived.report),
     )
     return _with_input(summary, staged) if staged else summary
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from factmill.models.resolution.qualifiers import Entry, in_words
 
-from ..graph.labels import FactKey, key_of, relation_label
+from ..graph.labels import FactKey, key_of, relation_label, shown_name
 from ..store import Version
 from ..store.queries import read
 from ..tables import FACT_KEY
@@ -97,7 +97,7 @@ def _changes(older: Version, facts: dict[FactKey, dict[str, Any]]) -> dict[FactK
 
 
 def _entity(entity: dict[str, Any]) -> dict[str, Any]:
-    names = {"id": entity["id"], "name": entity.get("label") or entity["name"], "aliases": entity["aliases"]}
+    names = {"id": entity["id"], "name": shown_name(entity), "aliases": entity["aliases"]}
     return names | {"type": entity["type"], "isAttribute": entity["type"] in ATTRIBUTE_TYPES}
 
 

@@ -11,7 +11,7 @@ from factmill.conf.errors import UsageError
 from factmill.models.resolution.qualifiers import held_on
 
 from .. import tables
-from ..graph.labels import FactKey, key_of, relation_label
+from ..graph.labels import FactKey, key_of, relation_label, shown_name
 from ..graph.stored import parsed
 from ..runtime import files
 from ..store import Version, open_version
@@ -67,8 +67,8 @@ def show(
 def describe_fact(quotes: Quotes, row: dict[str, Any]) -> dict[str, Any]:
     """Return a row of the facts, or its key alone, with its names and its evidence."""
     head, relation, tail = key = key_of(row)
-    names = {"head": quotes.entities[head]["name"], "head_id": head, "relation": relation}
-    names |= {"relation_label": relation_label(quotes.schema, relation), "tail": quotes.entities[tail]["name"]}
+    names = {"head": shown_name(quotes.entities[head]), "head_id": head, "relation": relation}
+    names |= {"relation_label": relation_label(quotes.schema, relation), "tail": shown_name(quotes.entities[tail])}
     return names | parsed(row) | {"evidence": list(map(_evidence, quotes.of(key)))}
 
 

@@ -15,7 +15,7 @@ from ..store.queries import read
 from .whole import is_local, narrowed
 
 _CANDIDATES, _SUGGESTIONS, _NEAR = 300, 5, 0.72
-_COLUMNS = ["id", "aliases", "seed_iri"]
+_COLUMNS = ["id", "aliases", "seed_iri", "label"]
 
 
 class _Aliases:
@@ -30,8 +30,9 @@ class _Aliases:
         self._owners = entities["id"].take(pc.list_parent_indices(entities["aliases"]))
 
     def exact(self, name: str) -> list[str]:
-        """Return the entities with this id or seed IRI, or else with this alias."""
-        given = reduce(pc.or_kleene, (pc.equal(self._entities[column], name) for column in ("id", "seed_iri")))
+        """Return the entities with this id, seed IRI or label, or else with this alias."""
+        exact = (pc.equal(self._entities[column], name) for column in ("id", "seed_iri"))
+        given = reduce(pc.or_kleene, exact, pc.equal(pc.utf8_lower(self._entities["label"]), name.lower()))
         by_id = self._entities["id"].filter(given).to_pylist()
         return by_id or self._owners.filter(pc.equal(self._keys, _key(name))).to_pylist()
 

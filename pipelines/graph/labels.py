@@ -34,3 +34,8 @@ def relation_label(schema: Schema, relation: str) -> str:
         return schema[relation].label
     last_word = re.search(LAST_WORD, relation) if re.fullmatch(MEANT_IRI, relation) else None
     return known_labels(schema).get(relation, last_word[1] if last_word else relation)
+
+
+def shown_name(entity: Mapping[str, Any]) -> str:
+    """Return what people are shown of an entity: a namesake's label, or else the name."""
+    return entity["label"] or entity["name"]

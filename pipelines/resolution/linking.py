@@ -1,4 +1,4 @@
-"""Entities found by name: in a seed base, and in the overrides that drop facts."""
+"""Entities found by name in a seed base, and by their context where a name has several bearers."""
 
 from functools import partial
 
@@ -8,54 +8,46 @@ from pyspark.sql import functions as F
 from factmill.conf.schema import Schema
 from factmill.udfs import linking
 
-from ..inputs.overrides import Overrides
-from ..runtime.batches import Cache, map_batches, together
+from ..runtime.batches import Cache, cut, map_batches, together
+from .corrections import nearest_names
+from .subjects import choose_subjects
 
 _FACT = ["head_id", "relation_key", "tail_id"]
 #: `types` holds the types that the bearer of the key may have, as a sum of `roles.BITS`.
 _KEYS = "id string, key string, types int"
-_SEED = f"{_KEYS}, relation_key string, inverse string, object string"
-
-
-def drop_facts(entities: DataFrame, support: DataFrame, drops: Overrides, schema: Schema) -> DataFrame:
-    """Return the support without the facts that the overrides drop, by any names of their entities."""
-    spark = support.sparkSession
-    facts = linking.dropped_facts(drops, schema)
-    keys = {key for head, _, tail in facts for key in (head, tail)}
-    named = map_batches(
-        entities.select("id", "aliases"), partial(linking.entities_called, keys), "id string, key string"
-    )
-    dropped = spark.createDataFrame(facts, "head string, relation_key string, tail string")
-    for end in ("head", "tail"):
-        dropped = dropped.join(named.toDF(f"{end}_id", end), end, "inner")
-    return support.join(F.broadcast(dropped.select(_FACT)), _FACT, "left_anti")
+_SEED = f"{_KEYS}, relation_key string, inverse string, object string, contains boolean"
 
 
 def link_seed(
     entities: DataFrame, support: DataFrame, seed: DataFrame, schema: Schema, cached: Cache
-) -> tuple[DataFrame, DataFrame]:
-    """Return the entities with their `seed_iri`, and the support with `new`."""
-    base = cached(map_batches(together(seed, "subject"), partial(linking.read_subjects, schema), _SEED))
+) -> tuple[DataFrame, DataFrame, int, str | None]:
+    """Return the entities with their `seed_iri`, the support with `new`, how many linked, and if none, why."""
+    base = cached(cut(map_batches(together(seed, "subject"), partial(linking.read_subjects, schema), _SEED)))
     labels = base.where("key is not null").selectExpr("id subject", "key", "types seed_types")
+    facts = base.where("relation_key is not null").withColumnRenamed("id", "subject").drop("key", "types")
     described = entities.select("id", "name", "type", "value", "datatype", "aliases")
     ours = cached(map_batches(described, linking.entity_keys, _KEYS))
     matches = ours.join(labels, "key", "inner").where("types & seed_types != 0").select("id", "subject").distinct()
-    links = cached(
-        matches.selectExpr("*", "count(*) over (partition by id) * count(*) over (partition by subject) rivals")
-        .where("rivals = 1")
-        .select("id", "subject")
-    )
+    links = cached(cut(choose_subjects(cached(cut(matches)), ours, support, labels, facts, cached)))
     iris = links.where("subject like '<%'").selectExpr("id", "substr(subject, 2, length(subject) - 2) iri")
     linked = entities.join(iris, "id", "left").withColumn("seed_iri", F.expr("if(value is null, iri, null)"))
     literals = ours.select("id", F.concat(F.lit(linking.LITERAL), "key"))
     known = (
-        base.where("relation_key is not null")
-        .selectExpr("id subject", "relation_key", "inverse", "object")
-        .join(links.toDF("head_id", "subject"), "subject", "inner")
+        facts.join(links.toDF("head_id", "subject"), "subject", "inner")
         .join(links.union(literals).toDF("tail_id", "object"), "object", "inner")
         .selectExpr("stack(2, head_id, relation_key, tail_id, tail_id, inverse, head_id)")
         .toDF(*_FACT)
         .distinct()
     )
-    marked = support.join(known.withColumn("known", F.lit(True)), _FACT, "left")
-    return linked.select(entities.columns), marked.withColumn("new", F.isnull("known"))
+    marked = support.join(known.withColumn("known", F.lit(True)), _FACT, "left").withColumn("new", F.isnull("known"))
+    count = links.join(entities.where("value is null"), "id", "left_semi").count()
+    return linked.select(entities.columns), marked, count, None if count else _why_none(entities, labels)
+
+
+def _why_none(entities: DataFrame, labels: DataFrame) -> str:
+    names = labels.where(~F.col("key").contains("\0")).select("key").distinct().orderBy("key").limit(3)
+    if not (keys := [row.key for row in names.collect()]):
+        return "it has no labels; add rdfs:label, or a table with the columns iri and label"
+    nearest = nearest_names(entities, keys)
+    example = next((key for key in keys if key in nearest), keys[0])
+    return f"none of its labels, such as {example!r}, fits just one entity{nearest.get(example, '')}"

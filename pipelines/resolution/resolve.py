@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -10,14 +12,17 @@ from pyspark.sql import functions as F
 from factmill.conf.schema import Schema
 from factmill.models.resolution.blocks import Heard
 from factmill.models.resolution.name import ID_LENGTH
+from factmill.models.resolution.overrides import Overrides, parse_overrides
 from factmill.models.resolution.pins import Pins
 from factmill.udfs import names
 
 from .. import tables
-from ..inputs.overrides import Overrides
-from ..runtime.batches import caching, map_batches, together
+from ..runtime.batches import caching, cut, map_batches, together
+from ..store.summary import Report
 from .components import LINKS, moved_nodes
-from .linking import drop_facts, link_seed
+from .corrections import correct, turned
+from .linking import link_seed
+from .namesakes import describe, tell_apart
 
 _PASSED = f"source string, document string, document_date string, {tables.QUOTE}"
 _NOTE = (
@@ -25,22 +30,30 @@ _NOTE = (
     "rank int, likely boolean, documents long"
 )
 #: `same` says that the record itself has one name at both ends.
-_STATEMENT = f"head_node string, relation_key string, tail_node string, relation string, same boolean, {_PASSED}"
+_STATEMENT = (
+    "head_node string, tail_node string, head_clue string, tail_clue string, regions string, relation_key string, "
+    f"relation string, same boolean, {_PASSED}"
+)
 _RESOLVED = f"statement struct<{_STATEMENT}>, note struct<{_NOTE}>"
 _COLUMNS = tables.columns(_PASSED)
 #: Empty in place of null on their way through Python, since Arrow takes quadratic time over a run of null arrays.
 _SPANS = ("sentence_spans", "head_span", "tail_span")
 
 
+class Resolved(NamedTuple):
+    #: `tables.ENTITIES` and `tables.SUPPORT`.
+    entities: DataFrame
+    support: DataFrame
+    report: Report
+
+
 @contextmanager
 def resolve(
     statements: DataFrame, schema: Schema, seed: DataFrame | None = None, overrides: Overrides | None = None
-) -> Iterator[tuple[DataFrame, DataFrame]]:
-    """Give the entities (`tables.ENTITIES`) and the support (`tables.SUPPORT`) of `tables.STATEMENTS`.
-
-    The statements are read once. Both results rest on caches that last until the block ends.
-    """
-    pins = Pins(overrides or ())
+) -> Iterator[Resolved]:
+    """Resolve the names of `tables.STATEMENTS`, which are read once. The result's caches last until the block ends."""
+    rows, report = parse_overrides(overrides or ()), Report()
+    pins = Pins(rows)
     with caching() as cached:
         # One task a core, since a task reads each distinct name once.
         cores = statements.sparkSession.sparkContext.defaultParallelism
@@ -53,16 +66,19 @@ def resolve(
             *(f"note.{column}" for column in ("block", *Heard._fields))
         )
         moved = moved_nodes(map_batches(together(heard, "block"), partial(names.link_blocks, pins), LINKS), cached)
-        entities, support = _entities(resolved, moved), _one_way(_support(resolved, moved), schema)
-        drops = [row for row in overrides or () if row[0] == "drop"]
-        if drops or seed is not None:
-            entities = cached(entities)
-        if drops:
-            support = drop_facts(entities, support, drops, schema)
-        if seed is not None:
-            entities, support = link_seed(entities, support, seed, schema, cached)
+        spellings = _with_id(resolved.where("note.name is not null").select("note.*"), "node", "id", moved)
+        entities, support = tell_apart(cached(describe(spellings)), spellings, _with_ids(resolved, moved), cached)
+        if rows:
+            entities, support, applied, problems = correct(cached(cut(entities)), support, rows, schema)
+            report = replace(report, overrides_applied=applied, override_problems=problems)
+        support = _one_way(support.where("head_id != tail_id or same"), schema)
+        if seed is None:
+            support = support.withColumn("new", F.lit(None).cast("boolean"))
+        else:
+            entities, support, linked, problem = link_seed(cached(cut(entities)), support, seed, schema, cached)
+            report = replace(report, linked=linked, seed_problem=problem)
         passed = (f"if(size({name}) > 0, {name}, null) {name}" if name in _SPANS else name for name in _COLUMNS)
-        yield entities, support.selectExpr("head_id", "relation", "tail_id", *passed, "new")
+        yield Resolved(entities, support.selectExpr("head_id", "relation", "tail_id", *passed, "new"), report)
 
 
 def _with_id(frame: DataFrame, node: str, id: str, moved: DataFrame | None) -> DataFrame:
@@ -73,30 +89,18 @@ def _with_id(frame: DataFrame, node: str, id: str, moved: DataFrame | None) -> D
     return joined.selectExpr("*", f"coalesce(moved_{id}, {own}) {id}")
 
 
-def _entities(resolved: DataFrame, moved: DataFrame | None) -> DataFrame:
-    notes = _with_id(resolved.where("note.name is not null").select("note.*"), "node", "id", moved)
-    spellings = notes.select("id", "name", "type", "rank", "detail", "likely", "documents")
-    return map_batches(together(spellings, "id"), names.describe_entities, tables.ENTITIES)
-
-
-def _support(resolved: DataFrame, moved: DataFrame | None) -> DataFrame:
-    support = resolved.where("statement is not null").select("statement.*")
+def _with_ids(resolved: DataFrame, moved: DataFrame | None) -> DataFrame:
+    statements = resolved.where("statement is not null").select("statement.*")
     for end in ("head", "tail"):
-        support = _with_id(support, f"{end}_node", f"{end}_id", moved)
-    return support.where("head_id != tail_id or same").selectExpr("*", "cast(null as boolean) new")
+        statements = _with_id(statements, f"{end}_node", f"{end}_id", moved)
+    return statements
 
 
 def _one_way(support: DataFrame, schema: Schema) -> DataFrame:
     """Give a symmetric relation the lesser id as its head, so that it is one fact whichever way round it is stated."""
     if not (symmetric := [relation.id for relation in schema.values() if relation.symmetric]):
         return support
-    is_reversed = F.col("relation").isin(symmetric) & (F.col("head_id") > F.col("tail_id"))
-    swapped = {
-        f"{end}_{part}": F.when(is_reversed, F.col(f"{other}_{part}")).otherwise(F.col(f"{end}_{part}"))
-        for end, other in (("head", "tail"), ("tail", "head"))
-        for part in ("id", "mention", "span")
-    }
-    return support.withColumns(swapped)
+    return turned(support, F.col("relation").isin(symmetric) & (F.col("head_id") > F.col("tail_id")))
 
 
 def count_changed_ids(old: DataFrame, new: DataFrame) -> int:

@@ -36,6 +36,15 @@ def caching() -> Iterator[Cache]:
         yield cached
 
 
+def cut(frame: DataFrame) -> DataFrame:
+    """Return the same rows without their plan, which Spark would copy and optimise anew at each use of them.
+
+    It runs the plan's shuffles. Unlike `localCheckpoint`, it can still make again what a lost executor held.
+    """
+    spark, rows = frame.sparkSession, frame._jdf.queryExecution().toRdd()
+    return DataFrame(spark._jsparkSession.internalCreateDataFrame(rows, frame._jdf.schema(), False), spark)
+
+
 def map_batches(frame: DataFrame, function: Callable[..., Any], schema: str) -> DataFrame:
     """Return `function(arrow_schema, batches)` of each partition."""
     return frame.mapInArrow(partial(uncollected, function, to_arrow_schema(struct_type(schema))), struct_type(schema))

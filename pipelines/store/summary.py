@@ -1,6 +1,24 @@
 """What a run did, for people and programs. Nothing reads it to decide."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Report:
+    """What came of the overrides and of the seed base. A count is None where there are none."""
+
+    overrides_applied: int | None = None
+    #: A sentence, after its line, for each row that matched nothing or made something new.
+    override_problems: list[str] = field(default_factory=list)
+    linked: int | None = None
+    #: Why no entity is linked.
+    seed_problem: str | None = None
+
+    @classmethod
+    def of(cls, summary: dict[str, Any]) -> "Report":
+        """Return the report in a version's summary."""
+        return cls(**{part.name: summary[part.name] for part in fields(cls) if part.name in summary})
 
 
 @dataclass(frozen=True)
@@ -39,6 +57,11 @@ class Summary:
     entities: int = 0
     facts: int = 0
     changed_ids: int = 0
+    # The fields of `Report`.
+    overrides_applied: int | None = None
+    override_problems: list[str] = field(default_factory=list)
+    linked: int | None = None
+    seed_problem: str | None = None
     # Against the version before, as `diff` counts them. None where they were not counted.
     facts_added: int | None = None
     facts_removed: int | None = None

@@ -31,6 +31,7 @@ _IDS, _NAMES = ("iri", "uri", "id"), ("label", "name", "alias", "aliases")
 _ENDS = [f"{end}_{id}" for end in ("head", "tail", "subject", "object") for id in _IDS]
 _COLUMNS = [*dict.fromkeys(column for columns in _FACTS for column in columns), *_IDS, *_NAMES, "type", *_ENDS]
 _IRI = re.compile(r"<?([a-zA-Z][\w+.-]*://\S+?|urn:\S+?)>?")
+_WIKIDATA_ITEM = re.compile(r"(?:wd:)?(Q[1-9]\d*)")
 
 
 def read_triples(file: InputFile, blocks: Iterator[bytes] | None) -> Iterator[tuple[Any, ...]]:
@@ -108,18 +109,19 @@ def _from_row(row: dict[str, Any]) -> Iterator[Triple]:
             return
         subject, object = (_node(cell(*(f"{end}_{id}" for id in _IDS), end)) for end in columns[::2])
         relation = relation.strip("<>")
-        if not _IRI.fullmatch(head):
+        if not _iri(head):
             yield subject, "label", head, ""
         yield subject, relation.removeprefix("rdf:"), object, None
-        if not _IRI.fullmatch(tail):  # It may be a name or a value.
+        if not _iri(tail):  # It may be a name or a value.
             yield subject, re.sub("^(rdfs|skos):", "", relation), tail, ""
             if not re.search("label|alias|name$", relation, re.I):
                 yield object, "label", tail, ""
     elif row.keys() & _IDS and row.keys() & _NAMES:
         if not (id := cell(*_IDS)):
             return
-        if _node(id).startswith("_:"):  # Such a row is only there to give its IRI.
-            raise ValueError(f"{id} is not a valid IRI")
+        # Such a row is there to give its IRI, unless it only names the plain ids of a table of facts.
+        if _node(id).startswith("_:") or (not _iri(id) and (cell("iri", "uri") or ":" in id)):
+            raise ValueError(f"{id} is not a valid IRI; write it out in full")
         aliases = row.get("aliases")
         names = aliases if isinstance(aliases, list) else re.split("[|;]", cell("aliases"))
         for name in filter(None, map(str.strip, [*map(cell, _NAMES[:-1]), *names])):
@@ -134,5 +136,10 @@ def _from_row(row: dict[str, Any]) -> Iterator[Triple]:
 
 def _node(text: str) -> str:
     """Return an IRI as N-Triples writes it, and for a name what its spellings share."""
-    match = _IRI.fullmatch(text)
-    return _term(f"<{match[1]}>") if match else f" {plain_key(text)}"
+    return _term(f"<{iri}>") if (iri := _iri(text)) else f" {plain_key(text)}"
+
+
+def _iri(text: str) -> str | None:
+    if item := _WIKIDATA_ITEM.fullmatch(text):
+        return f"http://www.wikidata.org/entity/{item[1]}"
+    return found[1] if (found := _IRI.fullmatch(text)) else None

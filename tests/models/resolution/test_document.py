@@ -28,7 +28,7 @@ def read(rows):
         both = [(*end, role) for end, role in zip((head, tail), RELATIONS.roles(relation), strict=True)]
         pair = [known.setdefault(end, read_name(*end)) for end in both]
         made.append(Record(*pair, relation, mention, None, f"{head[0]} ({tail[0]})", confidence))
-    document = Document("source", "id", made)
+    document = Document("source", "id", made, Pins())
     own = (note for name, likely in document.plain for note in own_notes(name, name.node, likely))
     notes = Counter([*document.notes, *own])
     links = set()

@@ -200,7 +200,7 @@ def statements(spark, records):
 
 def resolved(spark, records, schema=None, **options):
     """Return the entities by id, and the support by the record's number."""
-    with resolve(statements(spark, records), schema or wikidata_schema(), **options) as (entities, support):
+    with resolve(statements(spark, records), schema or wikidata_schema(), **options) as (entities, support, _):
         assert entities.schema.simpleString() == spark.createDataFrame([], tables.ENTITIES).schema.simpleString()
         assert support.schema.simpleString() == spark.createDataFrame([], tables.SUPPORT).schema.simpleString()
         return {row.id: row for row in entities.collect()}, {row.head_span[0]: row for row in support.collect()}
@@ -271,11 +271,11 @@ def test_aliases_are_names_only(graph):
 
 
 def test_values_are_typed(graph):
-    assert entity(graph, "dates")[-2:] == ("1923-11-18", "date")
-    assert entity(graph, "numbers")[-2:] == ("1400000", "integer")
-    assert entity(graph, "money")[-2:] == ("340000000", "GBP")
+    assert entity(graph, "dates")[5:7] == ("1923-11-18", "date")
+    assert entity(graph, "numbers")[5:7] == ("1400000", "integer")
+    assert entity(graph, "money")[5:7] == ("340000000", "GBP")
     assert entity(graph, "a relative date and its day").aliases == ["2 April 2016", "2016-04-02"]
-    assert entity(graph, "company")[-2:] == (None, None)
+    assert entity(graph, "company")[5:7] == (None, None)
 
 
 def test_only_loops_made_by_merging_go(graph):
@@ -292,7 +292,7 @@ def test_order_and_partitions_change_nothing(spark, graph):
     try:
         for key, value in settings.items():
             spark.conf.set(key, value)
-        with resolve(shuffled, wikidata_schema()) as (entities, support):
+        with resolve(shuffled, wikidata_schema()) as (entities, support, _):
             assert {row.id: row for row in entities.collect()} == graph[0]
             assert {row.head_span[0]: row for row in support.collect()} == graph[1]
     finally:
@@ -331,7 +331,7 @@ def test_one_fact_however_it_is_stated(spark):
         for head, tail in (("Ilse Kraav", "Tom Oll"), ("Tom Oll", "Ilse Kraav"))
     ]
     records = statements(spark, births + marriages).withColumn("tail_span", F.array(F.lit(99)))
-    with resolve(records, stated_schema()) as (entities, support):
+    with resolve(records, stated_schema()) as (entities, support, _):
         called, rows = {row.id: row.name for row in entities.collect()}, support.collect()
     assert Counter(row.relation for row in rows) == {"P19": len(names), "P26": 2} | dict.fromkeys(others, 1)
     married = [row for row in rows if row.relation == "P26"]
@@ -341,7 +341,7 @@ def test_one_fact_however_it_is_stated(spark):
 
 
 def test_no_statements(spark):
-    with resolve(spark.createDataFrame([], tables.STATEMENTS), {}) as (entities, support):
+    with resolve(spark.createDataFrame([], tables.STATEMENTS), {}) as (entities, support, _):
         assert entities.collect() == count_facts(support, 0.5).collect() == []
 
 
