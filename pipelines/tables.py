@@ -73,6 +73,31 @@ ENTITIES = (
 #: fact, and is null without one.
 SUPPORT = f"{_FACT_KEY}, source string, document string, document_date string, {QUOTE}, new boolean"
 
+#: A statement whose names its document has resolved. `same` says that the record itself has one name at both ends.
+NAMED = (
+    "head_node string, tail_node string, head_clue string, tail_clue string, regions string, relation_key string, "
+    f"relation string, same boolean, source string, document string, document_date string, {QUOTE}"
+)
+
+#: `SUPPORT` as it is stored, from which `NAMED` can be had again. A row that no reader sees has no ids.
+STORED_SUPPORT = (
+    f"{SUPPORT}, {without(NAMED, columns(SUPPORT))}, is_turned boolean, "
+    "head_id_before string, tail_id_before string, relation_before string, relation_key_before string"
+)
+
+#: Each `models.resolution.notes.Note`, and a number of documents that make it. One note may have several rows.
+NOTES = (
+    "node string, block string, kind string, mark string, barred int, detail string, name string, type string, "
+    "rank int, likely boolean, documents long"
+)
+
+#: Where a block sends a node, and the id that the node ends up with.
+LINKS = "block string, src string, dst string, id string"
+
+#: A seed base's index: a subject (`id`) with the key of a label, or with a fact. `types` holds the types that the
+#: bearer of the key may have, as a sum of `roles.BITS`.
+SUBJECTS = "id string, key string, types int, relation_key string, inverse string, object string, contains boolean"
+
 #: The asserted facts at a threshold. `first_seen` and `last_seen` are the dates of a fact's earliest and latest
 #: document. `qualifiers` is a JSON list of the entries of `models.resolution.qualifiers`.
 FACTS = (

@@ -154,13 +154,13 @@ def resolve_documents(schema: Schema, pins: Pins, output: pa.Schema, batches: Ba
 
 
 def link_blocks(pins: Pins, output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
-    """Take a block and the fields of `Heard`, each block's together. Yield each node that moves, and where to."""
+    """Take a block and the fields of `Heard`, each block's together. Yield the block, a node that moves, and where to."""
 
-    def links() -> Iterator[tuple[str, str]]:
+    def links() -> Iterator[tuple[str, str, str]]:
         for block, group in groupby(rows(batches), itemgetter(0)):
             notes = list(group)
             if any(note[1] != notes[0][1] for note in notes):
-                yield from link_block(block, (Heard(*note[1:]) for note in notes), pins)
+                yield from ((block, *link) for link in link_block(block, (Heard(*note[1:]) for note in notes), pins))
 
     return batched(links(), output)
 

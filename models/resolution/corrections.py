@@ -107,6 +107,11 @@ class Corrections:
     def applied(self) -> int:
         return len(self._rows) - len(self._failed)
 
+    @property
+    def named_ids(self) -> set[str]:
+        """The entities that a row names, or makes."""
+        return self._known.keys() | self.entities.keys()
+
     def edited_ids(self) -> set[str]:
         """Return the ids between which `read_facts` needs the facts."""
         editing = (row for row in self._rows if row.action in ("drop", "replace"))

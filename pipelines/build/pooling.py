@@ -12,9 +12,13 @@ from factmill.models.extractors.bag.data import EVIDENCE_MARGIN
 _PAIR = ["head", "tail"]
 
 
+def pools(manifest: dict[str, Any]) -> bool:
+    return ARCHITECTURES[manifest["architecture"]].pools
+
+
 def pooled(statements: DataFrame, manifest: dict[str, Any], floor: float) -> DataFrame:
     """Return the statements with those of a bag model, if the manifest is of one, made into evidence."""
-    if not ARCHITECTURES[manifest["architecture"]].pools:
+    if not pools(manifest):
         return statements
     encoded, loaded = statements.where("encoding is not null"), statements.where("encoding is null")
     return loaded.union(pool(encoded, list(manifest["relations"]), manifest["design"]["pooling"], floor))

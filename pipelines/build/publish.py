@@ -4,9 +4,10 @@ from dataclasses import asdict, replace
 
 from ..store.inventory import with_inventory
 from ..store.layout import FORMAT
-from ..store.manifest import Layer, Manifest, Remembered
+from ..store.manifest import Manifest, Remembered
 from ..store.runs import Run
 from ..store.summary import Summary
+from .derive import Derived
 from .summarise import upgrades
 
 
@@ -17,7 +18,7 @@ def publish(
     *,
     input_digest: str | None,
     documents: int,
-    layers: dict[str, list[Layer]],
+    derived: Derived,
     sources: dict[str, int],
     failed: int,
 ) -> Summary:
@@ -32,7 +33,9 @@ def publish(
         input_digest=input_digest,
         summary=asdict(summary),
         documents=documents,
-        layers=layers,
+        layers=derived.layers,
+        software=derived.software,
+        named=derived.named,
         remembered=remembered,
         format=FORMAT,
         evidence=store.delta_version("evidence") or 0,

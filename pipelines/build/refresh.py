@@ -11,8 +11,9 @@ from ..store.layout import FORMAT
 from ..store.manifest import Remembered
 from ..store.runs import Run
 from ..store.summary import Summary
-from .derive import derive, published
+from .derive import Documents, derive, published
 from .documents import plan_update, stored_documents, write_documents
+from .edits import find_edits
 from .evidence import add_evidence
 from .guards import check_previous, check_update
 from .loaded import store_records
@@ -52,16 +53,17 @@ def refresh(run: Run, remembered: Remembered, given: Input | None, dropped: str 
         new_evidence = update.tally.changes_documents or failures_mended
         if settled and not new_evidence:
             return replace(summarise(staged, update, extracted, listed_in, published(settled)), version=settled.number)
+        edits = find_edits(run, remembered, whole, update, cached) if new_evidence else None
         documents = write_documents(run, update)
+        derived = derive(run, remembered, Documents(documents, update.count, new_evidence, edits), whole, cached)
 
-    derived = derive(run, remembered, documents, update.count, whole, new_evidence)
     return publish(
         run,
         summarise(staged, update, extracted, listed_in, derived),
         remembered,
         input_digest=staged.digest if staged else None,
         documents=documents,
-        layers=derived.layers,
+        derived=derived,
         sources=update.sources,
         failed=extracted.failed,
     )

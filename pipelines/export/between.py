@@ -1,7 +1,6 @@
 """The parts of two versions' RDF outside which they are the same."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -11,8 +10,9 @@ from ..graph.choice import Choice
 from ..graph.fields import FROM_DOCUMENT
 from ..graph.rows import Graph, chosen_facts, graph_of
 from ..runtime.batches import Cache
-from ..runtime.keys import Keys
+from ..runtime.keys import Keys, unmatched
 from ..store import Version
+from ..store.version import TABLES, shown
 from .rdf import Parts
 
 #: What decides how an entity is written in a fact.
@@ -42,22 +42,23 @@ class Selection:
 def differing_parts(old: Selection, new: Selection, cached: Cache) -> list[Parts]:
     """Return the part of each of two graphs, chosen alike, in which all triples lie that the other lacks."""
     graphs = old.graph, new.graph
-    went, came = map(cached, new.version.table("entities").since(old.version.table("entities")))
-    heads = [went.select(_TERM).subtract(came.select(_TERM)).select("id")]
-    if rewritten := Keys(heads[0], cached):
+    entities = cached(_changed("entities", old.version, new.version))
+    was, now = (entities.where(F.col("is_new") == is_new).select(_TERM) for is_new in (False, True))
+    heads = [was.subtract(now).select("id")]
+    if rewritten := Keys(heads[0], cached=cached):
         heads += [rewritten.among(graph.facts, "tail_id").select("head_id") for graph in graphs]
     for name in ["facts", "support"] if old.reads_support or new.reads_support else ["facts"]:
-        heads += [rows.select("head_id") for rows in new.version.table(name).since(old.version.table(name))]
+        heads.append(_changed(name, old.version, new.version).select("head_id"))
     if new.provenance:
-        retitled = Keys(_retitled(old.version, new.version), cached)
+        retitled = Keys(_retitled(old.version, new.version), cached=cached)
         heads.append(retitled.among(new.version.support, "document").select("head_id"))
-    of_heads = Keys(_all(heads), cached)
+    of_heads = Keys(*heads, cached=cached)
 
     facts = [cached(of_heads.among(graph.facts, "head_id")) for graph in graphs]
     ends = [own.select(F.explode(F.array("head_id", "tail_id"))) for own in facts]
-    things = Keys(_all([went.select("id"), came.select("id"), *ends]), cached)
+    things = Keys(entities.select("id"), *ends, cached=cached)
     quotes = [cached(of_heads.among(graph.evidence, "head_id")) for graph in graphs if graph.evidence is not None]
-    documents = Keys(_all([own.select("document") for own in quotes]), cached) if quotes else None
+    documents = Keys(*(own.select("document") for own in quotes), cached=cached) if quotes else None
 
     def part(at: int) -> Parts:
         whole = graphs[at]
@@ -86,5 +87,6 @@ def _retitled(old: Version, new: Version) -> DataFrame:
     return went.subtract(came).select("id")
 
 
-def _all(frames: list[DataFrame]) -> DataFrame:
-    return reduce(DataFrame.union, frames)
+def _changed(table: str, old: Version, new: Version) -> DataFrame:
+    """Return the rows that differ, with `is_new`. A table that was written anew has new ids for equal rows."""
+    return unmatched(*(shown(rows, TABLES[table]) for rows in new.table(table).since(old.table(table))))

@@ -27,7 +27,7 @@ from factmill.udfs.readers.pieces import ReadBytes, cut
 from factmill.udfs.readers.rows import MB, ReadError
 
 from ..runtime import hadoop
-from ..runtime.batches import from_arrow, repartition_by_id, struct_type
+from ..runtime.batches import empty_frame, from_arrow, repartition_by_id, struct_type
 from ..runtime.cluster import is_cluster
 from ..runtime.files import read_bytes
 from ..tables import CORPUS, columns
@@ -131,7 +131,7 @@ def in_pieces(spark: SparkSession, files: Sequence[InputFile]) -> list[InputFile
 def _tasks(spark: SparkSession, files: Sequence[InputFile]) -> DataFrame:
     """Return `hadoop.FILES`, with a partition for each task, so that none is sent the others' files."""
     if not files:
-        return spark.range(0).selectExpr("binary('') file")
+        return empty_frame(spark, hadoop.FILES)
     shares = _share(files, spark.sparkContext.defaultParallelism)
     dealt = [(task, file) for task, share in enumerate(shares) for file in share]
     rows = [

@@ -9,17 +9,15 @@ from factmill.models.resolution.name import ID_LENGTH
 
 from ..runtime.batches import Cache, from_arrow, to_arrow
 
-LINKS = "src string, dst string"
 #: Up to this many links are joined on the driver, where GraphFrames' first round would take longer than all of it.
 DRIVER_LINKS = 100_000
 
 
 def moved_nodes(links: DataFrame, cached: Cache, driver_links: int = DRIVER_LINKS) -> DataFrame | None:
-    """Return the `id` of each `node` that a link leaves, or None if there is no link.
+    """Return the `id` of each `node` that a link (`src`, `dst`) leaves, or None if there is no link.
 
     A component's id is the one that its sink begins with, or in a cycle its least vertex.
     """
-    links = cached(links)
     few = to_arrow(links.limit(driver_links + 1))
     if len(few) > driver_links:
         return _distributed(links, cached)

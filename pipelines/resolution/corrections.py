@@ -1,10 +1,10 @@
 """The overrides that name finished entities and facts, and the report on all overrides."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, partial
 from typing import Any
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from factmill.conf.schema import Schema
@@ -15,34 +15,48 @@ from factmill.udfs import linking
 
 from .. import tables
 from ..runtime.batches import map_batches
+from .statements import turned
 
 _FACT = "head_id string, relation_key string, tail_id string"
 _NEAREST = 3
 
 
-def correct(
-    entities: DataFrame, support: DataFrame, rows: Sequence[Override], schema: Schema
-) -> tuple[DataFrame, DataFrame, int, list[str]]:
-    """Return the corrected entities and support, how many rows applied, and what there is to say of single rows.
+def called(entities: DataFrame, rows: Sequence[Override], schema: Schema) -> DataFrame:
+    """Return the entities that the rows name."""
+    return map_batches(entities, partial(linking.entities_called, wanted_keys(rows, schema)), tables.ENTITIES)
 
-    Only the entities that the rows name, and the distinct facts between them, reach the driver.
+
+def correct(
+    entities: DataFrame,
+    support: DataFrame,
+    rows: Sequence[Override],
+    schema: Schema,
+    with_rest: Callable[[str, DataFrame], DataFrame],
+) -> tuple[DataFrame, DataFrame, Corrections, list[str]]:
+    """Return the corrected entities and support, the corrections, and what there is to say of single rows.
+
+    Only the entities that the rows name, and the distinct facts between them, reach the driver. Those must all be
+    given. `with_rest` completes a table, for the advice on a row that matches nothing.
     """
-    named = map_batches(entities, partial(linking.entities_called, wanted_keys(rows, schema)), tables.ENTITIES)
-    corrections = Corrections(rows, schema, (Entity(*row) for row in named.collect()))
+    corrections = Corrections(rows, schema, (Entity(*row) for row in called(entities, rows, schema).collect()))
     support = _merged(support, corrections.merged)
     documents = sorted({row.document for row in rows})
     named_document = F.when(F.col("document").isin(documents), F.col("document")).otherwise("")
     support = support.withColumn("named_document", named_document)
-    relations = cache(lambda: {row[0] for row in support.select("relation_key").distinct().collect()})
+    relations = cache(
+        lambda: {row[0] for row in with_rest("support", support).select("relation_key").distinct().collect()}
+    )
     corrections.read_facts(_facts_between(support, corrections.edited_ids()), relations)
     corrected = _with_added(_edited(support, corrections, schema).drop("named_document"), corrections, schema)
-    nearest = nearest_names(entities, {problem.unknown for problem in corrections.problems} - {""})
+    nearest = nearest_names(
+        with_rest("entities", entities), {problem.unknown for problem in corrections.problems} - {""}
+    )
     problems = [f"{position}: {text}{nearest.get(unknown, '')}" for position, text, unknown in corrections.problems]
     if corrections.entities:
         replaced = _frame(entities, ([id] for id in {*corrections.merged, *corrections.entities}), "id string")
         changed = _frame(entities, corrections.entities.values(), tables.ENTITIES)
         entities = entities.join(F.broadcast(replaced), "id", "left_anti").union(changed)
-    return entities, corrected, corrections.applied, problems
+    return entities, corrected, corrections, problems
 
 
 def nearest_names(entities: DataFrame, names: Collection[str]) -> dict[str, str]:
@@ -56,16 +70,6 @@ def nearest_names(entities: DataFrame, names: Collection[str]) -> dict[str, str]
     )
     best = scored.groupBy("name").agg(F.expr(f"slice(sort_array(collect_set((distance, near))), 1, {_NEAREST}).near"))
     return {name: f"; the nearest names are {', '.join(map(repr, near))}" for name, near in best.collect()}
-
-
-def turned(support: DataFrame, condition: Column) -> DataFrame:
-    """Return the support with its head and tail exchanged where the condition holds."""
-    swapped = {
-        f"{end}_{part}": F.when(condition, F.col(f"{other}_{part}")).otherwise(F.col(f"{end}_{part}"))
-        for end, other in (("head", "tail"), ("tail", "head"))
-        for part in ("id", "mention", "span", "clue")
-    }
-    return support.withColumns(swapped)
 
 
 def _frame(beside: DataFrame, rows: Iterable[Sequence[Any]], schema: str) -> DataFrame:
@@ -98,7 +102,7 @@ def _edited(support: DataFrame, corrections: Corrections, schema: Schema) -> Dat
     rows = ((*fact, edit.to, edit.to and key(edit.to), edit.turned) for fact, edit in corrections.edits.items())
     edits = _frame(support, rows, f"{_FACT}, named_document string, to string, to_key string, turned boolean")
     marked = support.join(F.broadcast(edits), [*tables.columns(_FACT), "named_document"], "left")
-    kept = marked.where("turned is null or (to is not null and status = 'asserted')")
+    kept = marked.withColumn("is_dropped", F.expr("turned is not null and (to is null or status != 'asserted')"))
     renamed = {"relation": F.coalesce("to", "relation"), "relation_key": F.coalesce("to_key", "relation_key")}
     return turned(kept, F.col("turned")).withColumns(renamed).select(support.columns)
 
@@ -108,7 +112,8 @@ def _with_added(support: DataFrame, corrections: Corrections, schema: Schema) ->
         return support
     key = Relations(schema).key
     rows = ((head, key(relation), tail, relation) for head, relation, tail in corrections.added)
-    constants = {"source": USER, "document": USER, "confidence": 1.0, "status": "asserted", "same": True}
+    constants = {"source": USER, "document": USER, "confidence": 1.0, "status": "asserted"}
+    constants |= {"same": True, "is_turned": False, "is_dropped": False}
     added = _frame(support, rows, f"{_FACT}, relation string").withColumns(
         {name: F.lit(value) for name, value in constants.items()}
     )

@@ -8,21 +8,24 @@ from pyspark.sql import functions as F
 from factmill.conf.schema import Schema
 from factmill.udfs import linking
 
+from .. import tables
 from ..runtime.batches import Cache, cut, map_batches, together
 from .corrections import nearest_names
 from .subjects import choose_subjects
 
 _FACT = ["head_id", "relation_key", "tail_id"]
-#: `types` holds the types that the bearer of the key may have, as a sum of `roles.BITS`.
 _KEYS = "id string, key string, types int"
-_SEED = f"{_KEYS}, relation_key string, inverse string, object string, contains boolean"
+
+
+def index_seed(seed: DataFrame, schema: Schema) -> DataFrame:
+    """Return `tables.SUBJECTS`."""
+    return map_batches(together(seed, "subject"), partial(linking.read_subjects, schema), tables.SUBJECTS)
 
 
 def link_seed(
-    entities: DataFrame, support: DataFrame, seed: DataFrame, schema: Schema, cached: Cache
+    entities: DataFrame, support: DataFrame, base: DataFrame, cached: Cache
 ) -> tuple[DataFrame, DataFrame, int, str | None]:
     """Return the entities with their `seed_iri`, the support with `new`, how many linked, and if none, why."""
-    base = cached(cut(map_batches(together(seed, "subject"), partial(linking.read_subjects, schema), _SEED)))
     labels = base.where("key is not null").selectExpr("id subject", "key", "types seed_types")
     facts = base.where("relation_key is not null").withColumnRenamed("id", "subject").drop("key", "types")
     described = entities.select("id", "name", "type", "value", "datatype", "aliases")

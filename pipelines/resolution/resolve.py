@@ -11,7 +11,6 @@ from pyspark.sql import functions as F
 
 from factmill.conf.schema import Schema
 from factmill.models.resolution.blocks import Heard
-from factmill.models.resolution.name import ID_LENGTH
 from factmill.models.resolution.overrides import Overrides, parse_overrides
 from factmill.models.resolution.pins import Pins
 from factmill.udfs import names
@@ -19,29 +18,19 @@ from factmill.udfs import names
 from .. import tables
 from ..runtime.batches import caching, cut, map_batches, together
 from ..store.summary import Report
-from .components import LINKS, moved_nodes
-from .corrections import correct, turned
-from .linking import link_seed
+from ..store.version import shown
+from .components import moved_nodes
+from .corrections import called, correct
+from .linking import index_seed, link_seed
 from .namesakes import describe, tell_apart
+from .reach import Reach, family_of
+from .statements import SPANS, as_support, before_corrections, with_id
 
-_PASSED = f"source string, document string, document_date string, {tables.QUOTE}"
-_NOTE = (
-    "node string, block string, kind string, mark string, barred int, detail string, name string, type string, "
-    "rank int, likely boolean, documents long"
-)
-#: `same` says that the record itself has one name at both ends.
-_STATEMENT = (
-    "head_node string, tail_node string, head_clue string, tail_clue string, regions string, relation_key string, "
-    f"relation string, same boolean, {_PASSED}"
-)
-_RESOLVED = f"statement struct<{_STATEMENT}>, note struct<{_NOTE}>"
-_COLUMNS = tables.columns(_PASSED)
-#: Empty in place of null on their way through Python, since Arrow takes quadratic time over a run of null arrays.
-_SPANS = ("sentence_spans", "head_span", "tail_span")
+_RESOLVED = f"statement struct<{tables.NAMED}>, note struct<{tables.NOTES}>"
 
 
 class Resolved(NamedTuple):
-    #: `tables.ENTITIES` and `tables.SUPPORT`.
+    #: `tables.ENTITIES` and `tables.SUPPORT`, of all that was reached.
     entities: DataFrame
     support: DataFrame
     report: Report
@@ -49,58 +38,70 @@ class Resolved(NamedTuple):
 
 @contextmanager
 def resolve(
-    statements: DataFrame, schema: Schema, seed: DataFrame | None = None, overrides: Overrides | None = None
+    statements: DataFrame,
+    schema: Schema,
+    seed: DataFrame | None = None,
+    overrides: Overrides | None = None,
+    reach: Reach | None = None,
 ) -> Iterator[Resolved]:
-    """Resolve the names of `tables.STATEMENTS`, which are read once. The result's caches last until the block ends."""
-    rows, report = parse_overrides(overrides or ()), Report()
+    """Resolve the names of `tables.STATEMENTS`, which are read once, and of whatever else they `reach`.
+
+    The rows to store are left in `reach.results`. They rest on caches that last until the block ends.
+    """
+    reach, rows, report = reach or Reach(), parse_overrides(overrides or ()), Report()
     pins = Pins(rows)
     with caching() as cached:
-        # One task a core, since a task reads each distinct name once.
-        cores = statements.sparkSession.sparkContext.defaultParallelism
-        documents = together(statements, "source", "document", partitions=cores).selectExpr(
-            *(f"coalesce({name}, array()) {name}" if name in _SPANS else name for name in statements.columns),
-            "head = tail and head_type <=> tail_type same",
-        )
-        resolved = cached(map_batches(documents, partial(names.resolve_documents, schema, pins), _RESOLVED))
-        heard = resolved.where("note.block is not null").selectExpr(
-            *(f"note.{column}" for column in ("block", *Heard._fields))
-        )
-        moved = moved_nodes(map_batches(together(heard, "block"), partial(names.link_blocks, pins), LINKS), cached)
-        spellings = _with_id(resolved.where("note.name is not null").select("note.*"), "node", "id", moved)
-        entities, support = tell_apart(cached(describe(spellings)), spellings, _with_ids(resolved, moved), cached)
+        read = partial(_read_documents, schema, pins, reach.tasks)
+        resolved = cached(read(statements))
+        heard = reach.heard(_notes(resolved), lambda others: _notes(read(others)))
+        links = cached(reach.joined(_link_blocks(heard, pins)))
+        spellings, ids = reach.spellings(links, moved_nodes(links.select("src", "dst"), cached))
+
+        described = cached(describe(spellings))
+        unsettled = described.where("contested").select("id")
         if rows:
-            entities, support, applied, problems = correct(cached(cut(entities)), support, rows, schema)
-            report = replace(report, overrides_applied=applied, override_problems=problems)
-        support = _one_way(support.where("head_id != tail_id or same"), schema)
+            unsettled = unsettled.union(called(described.drop("contested"), rows, schema).select("id"))
+        named = reach.statements(resolved.where("statement is not null").select("statement.*"), spellings, unsettled)
+        for end in ("head", "tail"):
+            named = with_id(named, f"{end}_node", f"{end}_id", ids)
+        entities, named = tell_apart(described, spellings, named, cached)
+
+        named = before_corrections(named)
+        if rows:
+            entities, named, corrections, problems = correct(cached(cut(entities)), named, rows, schema, reach.with_rest)
+            reach.named = sorted(set(map(family_of, corrections.named_ids)))
+            report = replace(report, overrides_applied=corrections.applied, override_problems=problems)
+        support = as_support(named, schema)
+
         if seed is None:
-            support = support.withColumn("new", F.lit(None).cast("boolean"))
+            reach.settle("entities", entities)
+            reach.settle("support", support)
         else:
-            entities, support, linked, problem = link_seed(cached(cut(entities)), support, seed, schema, cached)
+            subjects = cached(cut(index_seed(seed, schema))) if reach.subjects is None else reach.subjects
+            whole = cached(cut(reach.with_rest("entities", entities))), reach.with_rest("support", support)
+            entities, support, linked, problem = link_seed(*whole, subjects, cached)
+            reach.settle_all("entities", entities)
+            reach.settle_all("support", support)
             report = replace(report, linked=linked, seed_problem=problem)
-        passed = (f"if(size({name}) > 0, {name}, null) {name}" if name in _SPANS else name for name in _COLUMNS)
-        yield Resolved(entities, support.selectExpr("head_id", "relation", "tail_id", *passed, "new"), report)
+        yield Resolved(shown(entities, tables.ENTITIES), shown(support, tables.SUPPORT), report)
 
 
-def _with_id(frame: DataFrame, node: str, id: str, moved: DataFrame | None) -> DataFrame:
-    own = f"left({node}, {ID_LENGTH})"
-    if moved is None:
-        return frame.selectExpr("*", f"{own} {id}")
-    joined = frame.join(moved.toDF(node, f"moved_{id}"), node, "left")
-    return joined.selectExpr("*", f"coalesce(moved_{id}, {own}) {id}")
+def _read_documents(schema: Schema, pins: Pins, tasks: int | None, statements: DataFrame) -> DataFrame:
+    """Return rows that hold either a statement with its nodes, or a note."""
+    documents = together(statements, "source", "document", partitions=tasks).selectExpr(
+        *(f"coalesce({name}, array()) {name}" if name in SPANS else name for name in statements.columns),
+        "head = tail and head_type <=> tail_type same",
+    )
+    return map_batches(documents, partial(names.resolve_documents, schema, pins), _RESOLVED)
 
 
-def _with_ids(resolved: DataFrame, moved: DataFrame | None) -> DataFrame:
-    statements = resolved.where("statement is not null").select("statement.*")
-    for end in ("head", "tail"):
-        statements = _with_id(statements, f"{end}_node", f"{end}_id", moved)
-    return statements
+def _notes(resolved: DataFrame) -> DataFrame:
+    return resolved.where("note is not null").select("note.*")
 
 
-def _one_way(support: DataFrame, schema: Schema) -> DataFrame:
-    """Give a symmetric relation the lesser id as its head, so that it is one fact whichever way round it is stated."""
-    if not (symmetric := [relation.id for relation in schema.values() if relation.symmetric]):
-        return support
-    return turned(support, F.col("relation").isin(symmetric) & (F.col("head_id") > F.col("tail_id")))
+def _link_blocks(notes: DataFrame, pins: Pins) -> DataFrame:
+    blocks = together(notes.select("block", *Heard._fields), "block")
+    return map_batches(blocks, partial(names.link_blocks, pins), tables.without(tables.LINKS, ["id"]))
 
 
 def count_changed_ids(old: DataFrame, new: DataFrame) -> int:

@@ -24,6 +24,12 @@ def struct_type(schema: str) -> StructType:
     return cast(StructType, _parse_datatype_string(schema))
 
 
+def empty_frame(spark: SparkSession, schema: str | StructType) -> DataFrame:
+    """Return a DataFrame that Spark's planner knows to be empty."""
+    fields = struct_type(schema) if isinstance(schema, str) else schema
+    return spark.range(0).selectExpr(*(f"cast(null as {f.dataType.simpleString()}) {f.name}" for f in fields)).limit(0)
+
+
 @contextmanager
 def caching() -> Iterator[Cache]:
     """Give a function that keeps a DataFrame on the executors' disks until the block ends."""

@@ -108,7 +108,9 @@ class Store:
 
     def read_parquet(self, folders: str | Sequence[str], schema: Any) -> "DataFrame":
         if not (paths := [*map(self.at, [folders] if isinstance(folders, str) else folders)]):
-            return self.spark.createDataFrame([], schema).limit(0)  # Which Spark knows to be empty.
+            from ..runtime.batches import empty_frame
+
+            return empty_frame(self.spark, schema)
         # With the schema given no job runs to find it, and without globbing a bracket in the path is a bracket.
         return self.spark.read.schema(schema).option("__globPaths__", "false").parquet(*paths)
 

@@ -67,6 +67,9 @@ class Manifest:
     #: The number of documents of each source, and the number of all on which the model failed.
     sources: dict[str, int] = field(default_factory=dict)
     failed: int = 0
+    #: A digest of the software that resolved the names, and the families of the entities that the overrides name.
+    software: str | None = None
+    named: list[str] = field(default_factory=list)
     #: How many times `reclaim` has put the same rows into other files.
     revision: int = 0
 

@@ -1,7 +1,7 @@
 """Reading a published version."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -31,8 +31,15 @@ TABLES = {
     "facts": tables.FACTS,
     "seed": tables.SEED,
 }
-#: The column by which the files of a derived table are sorted.
-ORDERS = {"entities": "id", "facts": "head_id"}
+#: All that is stored, of which the next refresh needs more than a reader.
+_STORED = TABLES | {
+    "support": tables.STORED_SUPPORT,
+    "notes": tables.NOTES,
+    "links": tables.LINKS,
+    "subjects": tables.SUBJECTS,
+}
+#: The column by which a table's files are sorted.
+_ORDERS = {"entities": "id", "facts": "head_id"}
 
 
 class Version:
@@ -88,9 +95,7 @@ class Version:
 
     def table(self, name: str) -> "Table":
         """Return a derived table as it is stored."""
-        from .layers import Table
-
-        return Table(self.store, TABLES[name], self._layers(name), ORDERS.get(name))
+        return stored_table(self.store, name, self._layers(name))
 
     def local_table(self, name: str) -> "LocalTable":
         from .arrow import arrow_schema
@@ -150,6 +155,12 @@ class Version:
         # Spark has now listed the files. It found them all if the manifest, which `reclaim` removes first, is there.
         self._check_kept()
         return frame
+
+
+def stored_table(store: Store, name: str, layers: Sequence[Layer] = ()) -> "Table":
+    from .layers import Table
+
+    return Table(store, _STORED[name], layers, _ORDERS.get(name))
 
 
 def shown(rows: "DataFrame", schema: str) -> "DataFrame":

@@ -3,7 +3,7 @@ import random
 import networkx as nx
 import pytest
 
-from factmill.pipelines.resolution.components import LINKS, moved_nodes
+from factmill.pipelines.resolution.components import moved_nodes
 from factmill.pipelines.runtime.batches import caching
 
 
@@ -19,5 +19,5 @@ def test_components_match_networkx(spark, driver_links):
         expected |= {vertex: id for vertex in members if graph.out_degree(vertex)}
     assert not nx.is_directed_acyclic_graph(graph)
     with caching() as cached:
-        moved = moved_nodes(spark.createDataFrame(list(graph.edges), LINKS), cached, driver_links)
+        moved = moved_nodes(spark.createDataFrame(list(graph.edges), "src string, dst string"), cached, driver_links)
         assert sorted(map(tuple, moved.collect())) == sorted(expected.items())
