@@ -33,7 +33,8 @@ if TYPE_CHECKING:
     from factmill.pipelines.store import open_version
     from factmill.pipelines.suggest.complete import complete
     from factmill.pipelines.suggest.discover import discover
-    from factmill.pipelines.suggest.naming import name_groups
+    from factmill.pipelines.suggest.naming import name_groups, write_schema
+    from factmill.pipelines.teach import teach
     from factmill.pipelines.train import train
     from factmill.udfs.prediction import predict
 
@@ -53,7 +54,9 @@ _PLACES = {
     "complete": "pipelines.suggest.complete",
     "discover": "pipelines.suggest.discover",
     "name_groups": "pipelines.suggest.naming",
+    "write_schema": "pipelines.suggest.naming",
     "bags": "pipelines.bags.job:make_bags",
+    "teach": "pipelines.teach",
     "train": "pipelines.train",
     "evaluate": "pipelines.evaluate",
     "runs": "pipelines.runs:list_runs",
@@ -99,6 +102,7 @@ __all__ = [
     "show",
     "sources",
     "start_spark",
+    "teach",
     "train",
     "view",
 ]

@@ -83,6 +83,15 @@ class Seq2seqSettings:
 
 
 @dataclass(frozen=True)
+class TeachSettings:
+    finder: str
+    judge: str
+    parallel: int
+    retries: int
+    timeout_seconds: int
+
+
+@dataclass(frozen=True)
 class Settings:
     read: ReadSettings
     model: ModelSettings
@@ -92,6 +101,7 @@ class Settings:
     seq2seq: Seq2seqSettings
     bags: BagsSettings
     classifier: ClassifierSettings
+    teach: TeachSettings
     #: The dotted names that the user gave, which win over what a knowledge base remembers. A setting that differs from
     #: its default is among them however it was set, such as by `dataclasses.replace`.
     given: frozenset[str] = frozenset()
@@ -161,7 +171,7 @@ def _checked(name: str, value: Any) -> Any:
     elif name == "read.date_order":
         if value not in ("", "dmy", "mdy"):
             raise UsageError(f"{name} is {value!r}; give dmy (day first) or mdy (month first).")
-    elif name == "sync.retries":
+    elif name.endswith(".retries"):
         if type(value) is not int or value < 0:
             raise UsageError(f"{name} is {value!r}; give a whole number from 0.")
     elif type(value) is not kind or (kind in (int, float) and not value > 0):

@@ -19,6 +19,7 @@ COMMANDS = {
     "duplicates": "list entities that are likely one, as rows for the overrides file",
     "complete": "suggest missing facts",
     "discover": "suggest missing relations",
+    "teach": "make a model for relations that you give in plain words",
     "bags": "make training data from documents and facts that you know",
     "train": "train a model",
     "evaluate": "score a model on labelled data",

@@ -1,5 +1,6 @@
-"""Find relations that documents state often and the knowledge base lacks. With --name, write training data for them."""
+"""Find relations that documents state often and your graph lacks, and write them for `teach` or `train`."""
 
+import argparse
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -11,7 +12,7 @@ from factmill.jobs.common.printing import print_json, print_table, printable
 from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.progress import Progress
 from factmill.pipelines.suggest.discover import Discovery, discover
-from factmill.pipelines.suggest.naming import name_groups
+from factmill.pipelines.suggest.naming import check_schema_file, name_groups, write_schema
 
 _EXAMPLES, _MAPPED = 2, 10
 
@@ -20,42 +21,56 @@ _EXAMPLES, _MAPPED = 2, 10
 def main(argv: Sequence[str]) -> None:
     parser = Parser("discover", __doc__)
     parser.add_argument("inputs", nargs="*", metavar="INPUT", help="files, folders or globs of documents")
-    parser.add_argument("--kb", metavar="DIR", help="the knowledge base whose relations are known")
+    parser.add_argument("--kb", metavar="DIR", help="whose relations are known (default: the default model's)")
     parser.add_argument("--out", default="discovered", metavar="DIR", help="for the groups (default: discovered)")
     parser.add_argument("--name", action="append", default=[], metavar="N=RELATION", help="name group N in --out")
+    parser.add_argument("--schema", metavar="FILE", help="write the named groups, or those printed, for `teach`")
     parser.add_argument("--top", type=int, default=20, metavar="N", help="how many groups to print (default: 20)")
     parser.add_argument("--parser", default="spacy", metavar="P", help="spacy (the default), stanza or a folder")
     parser.add_argument("--megabytes", type=float, default=10, metavar="X", help="the most text to read (default: 10)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     parser.add_settings(*COLUMN_FLAGS)
     arguments = parser.parse_args(argv)
-    if arguments.name:
-        if arguments.inputs:
-            parser.error("--name takes the numbers of the last run's groups, so give it without an input")
-        path, facts, others = name_groups(arguments.out, dict(map(_named, arguments.name)))
-        if arguments.json:
-            print_json({"to": str(path), "facts": facts, "other_sentences": others})
-        else:
-            print(f"Wrote {facts:,} facts and {others:,} sentences without one to {path}. Look through it, then:")
-            print(f"  factmill train --data {path} --out my-model")
-        return
-    if not (arguments.inputs and arguments.kb):
-        parser.error("give an input and --kb, or --name")
+    if bool(arguments.inputs) == bool(arguments.name):
+        parser.error("give an input, or else --name with the numbers of the last run's groups")
+    schema = check_schema_file(arguments.schema) if arguments.schema else None
+    if arguments.inputs:
+        names = _discover(arguments)
+    else:
+        names = dict(map(_named, arguments.name))
+        _name(names, arguments)
+    if schema and names:
+        count = write_schema(arguments.out, names, schema)
+        if not arguments.json:
+            print(f"Wrote {count:,} relations to {arguments.schema}. Keep those that you want, and then:")
+            print(f"  factmill teach INPUT --schema {arguments.schema} --out my-model")
+
+
+def _discover(arguments: argparse.Namespace) -> dict[int, str]:
+    """Return a name for each new group that is shown."""
     options: dict[str, Any] = {
         "parser": arguments.parser,
         "megabytes": arguments.megabytes,
         "settings": read_settings(arguments),
     }
-    spark = spark_for(arguments.kb)
+    spark = spark_for(arguments.kb) if arguments.kb else None
     found = discover(spark, arguments.inputs, arguments.kb, arguments.out, progress=Progress(sys.stderr), **options)
     if arguments.json:
         summary = asdict(found)
-        print_json(
-            summary
-            | {"groups": [group | {"statements": group["statements"][:_EXAMPLES]} for group in summary["groups"]]}
-        )
+        groups = [group | {"statements": group["statements"][:_EXAMPLES]} for group in summary["groups"]]
+        print_json(summary | {"groups": groups})
     else:
         _report(found, arguments.top, arguments.out)
+    return {group.number: group.phrases[0] for group in found.groups[: arguments.top] if not group.fits}
+
+
+def _name(names: dict[int, str], arguments: argparse.Namespace) -> None:
+    path, facts, others = name_groups(arguments.out, names)
+    if arguments.json:
+        print_json({"to": str(path), "facts": facts, "other_sentences": others})
+    else:
+        print(f"Wrote {facts:,} facts and {others:,} sentences without one to {path}. Look through it, then:")
+        print(f"  factmill train --data {path} --out my-model")
 
 
 def _named(text: str) -> tuple[int, str]:
@@ -88,8 +103,8 @@ def _report(found: Discovery, top: int, out: str) -> None:
         )
         for statement in group.statements[:_EXAMPLES]:
             print(printable(f"        {statement['head']} | {statement['phrase']} | {statement['tail']}"))
-    print(f"\nAll groups, with their sentences, are in {found.to}. To make training data of one:")
-    print(f'  factmill discover --out {out} --name "1=a name for group 1"')
+    print(f"\nAll groups, with their sentences, are in {found.to}. To name one for `teach` and `train`:")
+    print(f'  factmill discover --out {out} --name "1=a name for group 1" --schema relations.toml')
 
 
 if __name__ == "__main__":

@@ -18,8 +18,7 @@ from factmill.pipelines.train import PRESETS, TRAINED, train
 @command
 def main(argv: Sequence[str]) -> None:
     arguments = _parse(argv)
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("factmill").setLevel(logging.INFO)
+    show_training()
     options = {name: value for name, value in vars(arguments).items() if name not in ("json", "set", "config")}
     options |= {"settings": read_settings(arguments), "progress": Progress(sys.stderr)}
     summary = train(**options, command=shlex.join(["factmill", "train", *argv]))
@@ -28,7 +27,13 @@ def main(argv: Sequence[str]) -> None:
     elif arguments.recipe:
         print(f"The model is in {arguments.out}.")
     else:
-        print_table(_rows(summary))
+        print_table(training_rows(summary))
+
+
+def show_training() -> None:
+    """Print the trainer's steps and losses on standard error."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("factmill").setLevel(logging.INFO)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -54,7 +59,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def _rows(summary: dict[str, Any]) -> list[list[str]]:
+def training_rows(summary: dict[str, Any]) -> list[list[str]]:
     kept = f", and {count:,} kept from the starting model" if (count := summary.get("kept_relations")) else ""
     rows = [
         ["Examples", f"{summary['examples']:,} to train on, {summary['validation_examples']:,} for validation"],

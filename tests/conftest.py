@@ -52,6 +52,17 @@ def contents():
     return read
 
 
+@pytest.fixture(scope="module")
+def incremental():
+    """In this module, a refresh works through what changed, however small the graph and however large the change."""
+    from factmill.pipelines.build import edits
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(edits, "FEW_RECORDS", 0)
+        patch.setattr(edits, "LARGE_SHARE", 10)
+        yield
+
+
 @pytest.fixture(scope="session")
 def copy_checkout():
     """Return a function that copies the project to a folder, without what was built in it."""
@@ -141,3 +152,11 @@ def toy_model(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(evidence, "ModelTask", Toy)
         yield make
+
+
+@pytest.fixture
+def no_cached_answers(tmp_path_factory, monkeypatch):
+    """Give teachers a new folder for their answers, and return it."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr("factmill.models.teaching.answers.cache_folder", lambda: folder)
+    return folder / "answers"

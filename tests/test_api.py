@@ -42,7 +42,7 @@ def test_every_public_name_is_there_and_on_the_page():
 #: The arguments that are no keyword of the same name: what is printed, or what another name or function stands for.
 OTHERWISE = {
     "predict": {"inputs"},
-    "discover": {"name", "top"},
+    "discover": {"name", "schema", "top"},
     "sources": {"drop", "settings"},
 }
 

@@ -14,6 +14,11 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def has_bfloat16() -> bool:
+    """Return whether the best device is faster in bfloat16 than in float32."""
+    return torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
+
+
 def card(address: str) -> torch.device:
     """Move this process to a GPU, and return it. `address` is an entry of CUDA_VISIBLE_DEVICES, or else an index."""
     visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")

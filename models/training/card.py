@@ -18,6 +18,8 @@ def model_card(summary: dict[str, Any], schema: Schema, command: str) -> str:
         ("Examples", f"{summary['examples']:,} to train on, {summary['validation_examples']:,} for validation"),
         ("Last run", f"{summary['seconds']:,.0f} s on {summary['hardware']}"),
     ]
+    if teaching := summary.get("teaching"):
+        about.append(("Labels", f"{teaching['passages']:,} passages, model-labelled by {teaching['teacher']}"))
     if scores:
         figures = f"precision {scores['precision']}, recall {scores['recall']}, F1 {scores['f1']}"
         about.append((f"Validation, at confidence {scores['threshold']}", figures))
@@ -30,6 +32,7 @@ def model_card(summary: dict[str, Any], schema: Schema, command: str) -> str:
     limits = [
         "It has been measured only on text like its training data." if scores else "It has not been measured.",
         *(["Validation also chose the checkpoint, so expect a little less on new text."] if scores else []),
+        *(["Its scores are agreement with its teacher, whose labels hold mistakes."] if scores and teaching else []),
         "Its licence follows from those of its data and its starting point. The default model's is CC BY-SA 4.0.",
         *summary["warnings"],
     ]

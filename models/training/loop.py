@@ -12,7 +12,7 @@ import torch
 from torch import nn
 from torch.utils.data import DataLoader, IterableDataset
 
-from ..nn.devices import best_device
+from ..nn.devices import best_device, has_bfloat16
 
 log = logging.getLogger("factmill")
 _PROGRESS_SECONDS = 60
@@ -71,7 +71,7 @@ def fit(
     reported = started
     workers = min(6, os.cpu_count() or 1) if device.type == "cuda" else 0
     loader = DataLoader(batches(schedule.seed + first), None, num_workers=workers, pin_memory=bool(workers))
-    half = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    half = has_bfloat16()
     step, drawn = first, iter(loader)
     while step < schedule.steps:
         batch, before = next(drawn), step

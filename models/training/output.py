@@ -34,13 +34,18 @@ class Output:
     def checkpoint(self) -> Path:
         return self.path / _WORK / "checkpoint.pt"
 
-    def finished(self, overwrite: bool) -> dict[str, Any] | None:
-        """Return the record of this very run if it is done. Refuse a folder that holds anything else."""
+    def check_folder(self) -> None:
+        """Refuse a folder that holds only the user's own files."""
         if self.path.exists() and not self.path.is_dir():
             raise UsageError(f"{self.path} is a file. Give a new or empty folder as --out.")
-        record, started = read_record(self.path), _read(self.path / _WORK / RECORD)
-        if not (record or started) and (others := [e.name for e in self.path.glob("*") if e.name[0] != "."]):
+        is_ours = read_record(self.path) or _read(self.path / _WORK / RECORD)
+        if not is_ours and (others := [e.name for e in self.path.glob("*") if e.name[0] != "."]):
             raise UsageError(f"{self.path} holds {others[0]}, which `train` did not write. Give a new or empty folder.")
+
+    def earlier_summary(self, overwrite: bool) -> dict[str, Any] | None:
+        """Return the summary of this very run if it is done. Refuse a folder that holds anything else."""
+        self.check_folder()
+        record, started = read_record(self.path), _read(self.path / _WORK / RECORD)
         if overwrite or started == self.fingerprint:
             return None
         if started and self.checkpoint.exists():
@@ -53,7 +58,9 @@ class Output:
                 f"{self.path} holds a model trained with other {self._differences(record['fingerprint'])}. "
                 "Give another folder, or --overwrite to replace it."
             )
-        return record if (self.path / MANIFEST).exists() else None
+        if record and (self.path / MANIFEST).exists():
+            return record["summary"] | {"model": str(self.path), "trained": False}
+        return None
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

@@ -23,7 +23,7 @@ from .job import Job
 from .output import Output, read_record
 
 #: The sections of the settings that have no bearing on a model's weights.
-_UNRELATED = ("read", "model", "graph", "store", "sync")
+_UNRELATED = ("read", "model", "graph", "store", "sync", "teach")
 
 
 def train_model(
@@ -31,29 +31,37 @@ def train_model(
 ) -> dict[str, Any]:
     """Train into `job.out`, resuming an interrupted run, and return a summary. A finished run is not repeated."""
     output = Output(job.out, _fingerprint(architecture, job))
-    if record := output.finished(overwrite):
-        return record["summary"] | {"model": str(job.out), "trained": False}
+    if summary := output.earlier_summary(overwrite):
+        return summary
     require_torch("Training")
     with output.claimed():
-        started = time.monotonic()
-        folder = ARCHITECTURES[architecture].trainer.train(replace(job, out=output.draft, checkpoint=output.checkpoint))
-        summary = {
-            "model": str(job.out),
-            "id": folder.id,
-            "trained": True,
-            "architecture": architecture,
-            "base": job.base,
-            **data_summary(job, warnings),
-            "kept_relations": len(folder.schema.keys() - job.schema.keys()),
-            "seconds": round(time.monotonic() - started, 1),
-            "hardware": _hardware(),
-            "validation": None,
-        }
-        if any(example.facts for example in job.validation):
-            labelled = restricted(job.validation, job.schema)
-            summary["validation"] = figures(score(folder, labelled, job.settings), folder.threshold_for(job.settings))
-        seen = {key for example in job.examples for fact in true_facts(example) for key in fact_keys(example, fact)}
-        output.publish({"summary": summary, "facts": sorted(seen)}, model_card(summary, folder.schema, command))
+        return train_into(output, architecture, replace(job, checkpoint=output.checkpoint), warnings, command)
+
+
+def train_into(
+    output: Output, architecture: str, job: Job, warnings: Sequence[str], command: str, **details: Any
+) -> dict[str, Any]:
+    """Train, score and publish a model in a folder that is claimed. Return the summary, with these further details."""
+    started = time.monotonic()
+    folder = ARCHITECTURES[architecture].trainer.train(replace(job, out=output.draft))
+    summary = {
+        "model": str(job.out),
+        "id": folder.id,
+        "trained": True,
+        "architecture": architecture,
+        "base": job.base,
+        **data_summary(job, warnings),
+        "kept_relations": len(folder.schema.keys() - job.schema.keys()),
+        "seconds": round(time.monotonic() - started, 1),
+        "hardware": _hardware(),
+        "validation": None,
+        **details,
+    }
+    if any(example.facts for example in job.validation):
+        labelled = restricted(job.validation, job.schema)
+        summary["validation"] = figures(score(folder, labelled, job.settings), folder.threshold_for(job.settings))
+    seen = {key for example in job.examples for fact in true_facts(example) for key in fact_keys(example, fact)}
+    output.publish({"summary": summary, "facts": sorted(seen)}, model_card(summary, folder.schema, command))
     return summary
 
 
@@ -115,10 +123,10 @@ def _fingerprint(architecture: str, job: Job) -> dict[str, Any]:
         base = find_model(base).id
     sections = {name: each for name, each in asdict(job.settings).items() if name not in (*_UNRELATED, "given")}
     return {
-        "data": _digest([(e.text, e.mentions, e.facts, e.listed, e.record) for e in job.examples]),
-        "validation data": _digest([(e.text, e.facts, e.listed) for e in job.validation]),
-        "schema": _digest(list(job.schema.values())),
-        "settings": _digest([sections, job.plain]),
+        "data": digest([(e.text, e.mentions, e.facts, e.listed, e.record) for e in job.examples]),
+        "validation data": digest([(e.text, e.facts, e.listed) for e in job.validation]),
+        "schema": digest(list(job.schema.values())),
+        "settings": digest([sections, job.plain]),
         "--arch": architecture,
         "--base": base,
         **{f"--{name.replace('_', '-')}": getattr(job, name) for name in ("epochs", "batch_size", "learning_rate")},
@@ -127,11 +135,11 @@ def _fingerprint(architecture: str, job: Job) -> dict[str, Any]:
     }
 
 
-def _digest(values: Sequence[object]) -> str:
-    digest = hashlib.sha256()
+def digest(values: Sequence[object]) -> str:
+    hashed = hashlib.sha256()
     for value in values:
-        digest.update(ascii(value).encode())
-    return digest.hexdigest()[:16]
+        hashed.update(ascii(value).encode())
+    return hashed.hexdigest()[:16]
 
 
 def _hardware() -> str:

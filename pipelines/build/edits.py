@@ -17,7 +17,7 @@ from .model import model_manifest
 from .pooling import pools
 
 #: A knowledge base of up to this many records is resolved whole, and so is one of which over this share changes.
-FEW_RECORDS, _LARGE_SHARE = 100_000, 0.25
+FEW_RECORDS, LARGE_SHARE = 100_000, 0.25
 #: All that a document adds to its statements.
 _STATED = ["source", "id", "hash", "date"]
 
@@ -33,7 +33,7 @@ class Edits:
 def find_edits(run: Run, remembered: Remembered, last: Version | None, update: Update, cached: Cache) -> Edits | None:
     """Return how the documents differ from those of `last`, or None if all are to be resolved."""
     tally = update.tally
-    is_large = tally.added + tally.edited + tally.metadata + tally.removed > _LARGE_SHARE * update.count
+    is_large = tally.added + tally.edited + tally.metadata + tally.removed > LARGE_SHARE * update.count
     if last is None or is_large or not _can_build_on(run, remembered, last):
         return None
     none = update.documents.limit(0)

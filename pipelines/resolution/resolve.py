@@ -68,7 +68,9 @@ def resolve(
 
         named = before_corrections(named)
         if rows:
-            entities, named, corrections, problems = correct(cached(cut(entities)), named, rows, schema, reach.with_rest)
+            entities, named, corrections, problems = correct(
+                cached(cut(entities)), named, rows, schema, reach.with_rest
+            )
             reach.named = sorted(set(map(family_of, corrections.named_ids)))
             report = replace(report, overrides_applied=corrections.applied, override_problems=problems)
         support = as_support(named, schema)

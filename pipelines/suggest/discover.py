@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -14,14 +15,15 @@ from factmill.conf.flags import ReadFlags, with_flags
 from factmill.conf.schema import LITERAL_TYPES, Relation, Schema
 from factmill.conf.settings import Settings
 from factmill.models.discovery.grouping import Embed, Pair, Pattern, group_patterns, pattern_of
-from factmill.models.folder import find_model
+from factmill.models.folder import ModelFolder, find_model
 from factmill.models.records import Document
 from factmill.models.resolution.name import read_name
 from factmill.models.resolution.roles import Role
 from factmill.udfs.prediction import predictions
-from factmill.udfs.readers import check_inputs, read_inputs
+from factmill.udfs.readers import check_inputs
 
 from ..graph.labels import relation_label
+from ..inputs.local import local_documents
 from ..progress import Progress
 from ..runtime import files
 from ..runtime.outputs import check_output, write_output
@@ -68,8 +70,8 @@ class Discovery:
 def discover(
     spark: files.Spark,
     inputs: str | Path | Sequence[str | Path],
-    kb: str | Path,
-    out: str | Path,
+    kb: str | Path | None = None,
+    out: str | Path = "discovered",
     *,
     parser: str = "spacy",
     megabytes: float = 10,
@@ -79,37 +81,32 @@ def discover(
 ) -> Discovery:
     """Group the phrases in the first `megabytes` of `inputs`, and write the groups to the folder `out`.
 
-    It runs on this machine. `spark` is needed only to read a knowledge base on another file system.
+    Without `kb`, what the default model finds in them counts as known. It runs on this machine: `spark` is needed
+    only to read a knowledge base on another file system.
     """
     settings, progress = with_flags(settings, columns), progress or Progress(None)
     if not megabytes > 0:
         raise UsageError(f"--megabytes is {megabytes}; give a number above 0.")
     inputs = [str(inputs)] if isinstance(inputs, str | Path) else [*map(str, inputs)]
     check_inputs(inputs)
-    path, version = check_output(Path(out, GROUPS), MARKS), open_version(spark, kb)
+    path, version = check_output(Path(out, GROUPS), MARKS), open_version(spark, kb) if kb else None
     if not find_spec("transformers"):
         raise UsageError("`discover` needs PyTorch and transformers. Install factmill with its `train` extra.")
     from factmill.models.discovery.meaning import PhraseVectors
 
     embed = PhraseVectors()
     model, outcomes = find_model(f"open:{parser}"), Counter[str]()
-    documents = list(_sample(inputs, settings, megabytes, outcomes, progress))
+    unread = local_documents(inputs, settings, outcomes, progress)
+    documents = _first(unread, megabytes)
     if not documents:
         raise UsageError(f"No document could be read from {', '.join(inputs)}.")
-    records: list[dict[str, Any]] = []
-    done, size = 0, 0
-    with progress.counting(len(documents), sum(len(each.text) for each in documents), lambda: (done, size)):
-        for document, found, problem in predictions(documents, model.path, settings):
-            if problem:
-                progress.say(f"rejected: {document.id}: {problem}")
-                outcomes["failed"] += 1
-            records += filter(is_relation, found)
-            done, size = done + 1, size + len(document.text)
+    records, failed = _records(documents, model, settings, progress)
+    known = known_facts(version) if version else _default_facts(documents, settings, progress)
     progress.say("Grouping the phrases")
-    groups = find_groups(records, *known_facts(version), embed)
+    groups = find_groups(filter(is_relation, records), *known, embed)
     write_output(path, "".join(f"{json.dumps(asdict(group), ensure_ascii=False)}\n" for group in groups))
-    unread = outcomes.total() - outcomes["document"] - outcomes["left"]
-    return Discovery(len(documents) - outcomes["failed"], unread, bool(outcomes["left"]), str(path), groups)
+    unusable = outcomes.total() - outcomes["document"] + failed
+    return Discovery(len(documents) - failed, unusable, next(unread, None) is not None, str(path), groups)
 
 
 def is_relation(record: Mapping[str, Any]) -> bool:
@@ -124,15 +121,29 @@ def known_facts(version: Version) -> tuple[dict[Pair, set[str]], Schema]:
     """Return a version's relations for each pair of names, and its schema with any that it has besides."""
     entities = read(version, "entities", ["id", "aliases"]).to_pydict()
     keys = {id: set(map(name_key, aliases)) for id, aliases in zip(*entities.values(), strict=True)}
-    symmetric = {id for id, relation in version.schema.items() if relation.symmetric}
+    facts = zip(*read(version, "facts", FACT_KEY).to_pydict().values(), strict=True)
+    pairs = ((pair, relation) for head, relation, tail in facts for pair in product(keys[head], keys[tail]))
+    return _known(pairs, version.schema)
+
+
+def _default_facts(
+    documents: Sequence[Document], settings: Settings, progress: Progress
+) -> tuple[dict[Pair, set[str]], Schema]:
+    progress.say("Finding what the default model knows already")
+    model = find_model()
+    records, _ = _records(documents, model, settings, progress)
+    return _known(((pair_of(each), each["relation"]) for each in records if each["status"] == "asserted"), model.schema)
+
+
+def _known(facts: Iterable[tuple[Pair, str]], schema: Schema) -> tuple[dict[Pair, set[str]], Schema]:
+    symmetric = {id for id, relation in schema.items() if relation.symmetric}
     known = defaultdict(set)
-    for head, relation, tail in zip(*read(version, "facts", FACT_KEY).to_pydict().values(), strict=True):
-        for pair in ((first, second) for first in keys[head] for second in keys[tail]):
-            known[pair].add(relation)
-            if relation in symmetric:  # It is stored one way round, and a phrase may state it either way.
-                known[pair[::-1]].add(relation)
+    for pair, relation in facts:
+        known[pair].add(relation)
+        if relation in symmetric:  # It is stored one way round, and a phrase may state it either way.
+            known[pair[::-1]].add(relation)
     relations = sorted(set[str]().union(*known.values()))
-    return known, {id: Relation(id, relation_label(version.schema, id)) for id in relations} | version.schema
+    return known, {id: Relation(id, relation_label(schema, id)) for id in relations} | schema
 
 
 def find_groups(
@@ -185,17 +196,24 @@ def _statement(record: Mapping[str, Any]) -> dict[str, str]:
     return {"text": " ".join(text.split()), "phrase": record["relation"], **fields}
 
 
-def _sample(
-    inputs: Sequence[str], settings: Settings, megabytes: float, outcomes: Counter[str], progress: Progress
-) -> Iterator[Document]:
-    size = 0
-    for row in read_inputs(inputs, settings.read):
-        if size >= megabytes * 1e6:
-            outcomes["left"] += 1
-            return
-        outcomes[row.outcome] += 1
-        if row.outcome == "document":
-            size += len(row.text or "")
-            yield Document(row.id or "", row.text or "", row.title)
-        else:
-            progress.say(f"{row.outcome}: {', '.join(filter(None, [row.file, row.position]))}: {row.reason}")
+def _first(documents: Iterator[Document], megabytes: float) -> list[Document]:
+    taken, size = [], 0
+    while size < megabytes * 1e6 and (document := next(documents, None)):
+        taken.append(document)
+        size += len(document.text)
+    return taken
+
+
+def _records(
+    documents: Sequence[Document], model: ModelFolder, settings: Settings, progress: Progress
+) -> tuple[list[dict[str, Any]], int]:
+    """Return a model's evidence records, and the number of documents that it failed on."""
+    records: list[dict[str, Any]] = []
+    done, size, failed = 0, 0, 0
+    with progress.counting(len(documents), sum(len(each.text) for each in documents), lambda: (done, size)):
+        for document, found, problem in predictions(documents, model.path, settings):
+            if problem:
+                progress.say(f"rejected: {document.id}: {problem}")
+            records += found
+            done, size, failed = done + 1, size + len(document.text), failed + bool(problem)
+    return records, failed

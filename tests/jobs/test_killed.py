@@ -16,6 +16,12 @@ from factmill.pipelines.runs import list_runs
 from factmill.pipelines.store import open_version
 
 PEOPLE = ["Ada Quill", "Bram Oakeshott", "Cora Finchley", "Dirk Vanstone", "Edda Moorcroft", "Finn Harrowby"]
+INCREMENTAL_CLI = """
+from factmill.jobs.cli import main
+from factmill.pipelines.build import edits
+edits.FEW_RECORDS, edits.LARGE_SHARE = 0, 10
+main()
+"""
 SLICES = "store.slice_mb=0.00006"
 POINTS = {
     "the run begins": "runs/2.json",
@@ -45,7 +51,7 @@ def refresh(spark, folder, kb):
 
 
 @pytest.fixture(scope="module")
-def folder(spark, tmp_path_factory, write_jsonl):
+def folder(spark, tmp_path_factory, write_jsonl, incremental):
     """Last night's knowledge base, and what an undisturbed run that adds, edits and removes makes of it."""
     folder = tmp_path_factory.mktemp("killed")
     old = write_jsonl(folder / "last-night.jsonl", biographies(PEOPLE[:3], "Leeds"))
@@ -61,7 +67,7 @@ def test_a_killed_run_leaves_a_whole_graph_and_the_next_run_resumes(spark, folde
     before = set(kb.glob(POINTS[point]))
     command = ["extract", folder / "tonight.jsonl", "--kb", kb, "--source", "s", "--prune", "--set", SLICES]
     environment = os.environ | {"SPARK_LOCAL_DIRS": str(tmp_path)}
-    run = subprocess.Popen([sys.executable, "-m", "factmill.jobs.cli", *command], env=environment, process_group=0)
+    run = subprocess.Popen([sys.executable, "-c", INCREMENTAL_CLI, *command], env=environment, process_group=0)
     try:
         while set(kb.glob(POINTS[point])) <= before:
             assert run.poll() is None, "The run ended before it came to this point."

@@ -68,7 +68,7 @@ def train(job: Job) -> ModelFolder:
             examples = [_typed(example, job.schema) for example in job.examples]
             return _taught_alone(job, start.with_schema(_widened(job.schema, examples)), examples).save(job.out)
         log.warning("Warning: %s facts relate a name to itself. A model learns those only with --only.", f"{loops:,}")
-    return _continued(job, start).save(job.out)
+    return continued(job, start).save(job.out)
 
 
 def _taught_alone(job: Job, model: JointModel, examples: Sequence[Example]) -> JointModel:
@@ -82,7 +82,7 @@ def _taught_alone(job: Job, model: JointModel, examples: Sequence[Example]) -> J
     return model
 
 
-def _continued(job: Job, start: JointModel) -> JointModel:
+def continued(job: Job, start: JointModel) -> JointModel:
     """Learn the new relations beside all that the starting model knows of names, types and its own relations."""
     parts = [part for each in restricted(job.examples, job.schema) for part in fitted(each, start.windower())]
     read = [with_own_types(each, job.schema) for each in completed(start, parts)]

@@ -6,7 +6,7 @@ from .tree import Tree, path_to_root, words_at
 
 _CORE = frozenset({"nsubj", "obj", "iobj", "csubj", "ccomp", "xcomp"})
 _NEGATIONS = frozenset({"not", "n't", "n’t", "never", "no", "neither", "nor", "cannot"})
-_HEDGES = frozenset(
+HEDGES = frozenset(
     "may might could should will 'll if whether unless perhaps maybe possibly allegedly reportedly supposedly".split()
 )
 #: Verbs whose complement is denied, or left open.
@@ -55,7 +55,7 @@ def status(tree: Tree, head: Span, tail: Span) -> Status:
     if cues & _NEGATIONS or verbs & _DENYING:
         return "negated"
     return (
-        "uncertain" if cues & _HEDGES or verbs & _HEDGING or (top in first and _is_question(tree, top)) else "asserted"
+        "uncertain" if cues & HEDGES or verbs & _HEDGING or (top in first and _is_question(tree, top)) else "asserted"
     )
 
 
