@@ -105,6 +105,7 @@ __all__ = [
     "teach",
     "train",
     "view",
+    "write_schema",
 ]
 
 

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -54,13 +55,16 @@ def contents():
 
 @pytest.fixture(scope="module")
 def incremental():
-    """In this module, a refresh works through what changed, however small the graph and however large the change."""
-    from factmill.pipelines.build import edits
+    """In this module, a refresh works through what changed, however small the graph. Give a spy on those that do."""
+    from factmill.pipelines.build import derive, edits
+    from factmill.pipelines.store import layers
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(edits, "FEW_RECORDS", 0)
         patch.setattr(edits, "LARGE_SHARE", 10)
-        yield
+        patch.setattr(layers, "SMALL_LAYER", 0)
+        patch.setattr(derive, "ChangeReach", spy := Mock(wraps=derive.ChangeReach))
+        yield spy
 
 
 @pytest.fixture(scope="session")

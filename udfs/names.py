@@ -154,7 +154,7 @@ def resolve_documents(schema: Schema, pins: Pins, output: pa.Schema, batches: Ba
 
 
 def link_blocks(pins: Pins, output: pa.Schema, batches: Batches) -> Iterator[pa.RecordBatch]:
-    """Take a block and the fields of `Heard`, each block's together. Yield the block, a node that moves, and where to."""
+    """Take a block and the fields of `Heard`, each block's together. Yield the block, a moved node and where to."""
 
     def links() -> Iterator[tuple[str, str, str]]:
         for block, group in groupby(rows(batches), itemgetter(0)):

@@ -53,9 +53,10 @@ def refresh(run: Run, remembered: Remembered, given: Input | None, dropped: str 
         new_evidence = update.tally.changes_documents or failures_mended
         if settled and not new_evidence:
             return replace(summarise(staged, update, extracted, listed_in, published(settled)), version=settled.number)
-        edits = find_edits(run, remembered, whole, update, cached) if new_evidence else None
-        documents = write_documents(run, update)
-        derived = derive(run, remembered, Documents(documents, update.count, new_evidence, edits), whole, cached)
+        with caching(cut=True) as kept:
+            edits = find_edits(run, remembered, whole, update, kept) if new_evidence else None
+            documents = write_documents(run, update)
+            derived = derive(run, remembered, Documents(documents, update.count, new_evidence, edits), whole, kept)
 
     return publish(
         run,

@@ -9,7 +9,7 @@ from factmill.conf.schema import Schema
 from factmill.udfs import linking
 
 from .. import tables
-from ..runtime.batches import Cache, cut, map_batches, together
+from ..runtime.batches import Cache, map_batches, together
 from .corrections import nearest_names
 from .subjects import choose_subjects
 
@@ -31,7 +31,7 @@ def link_seed(
     described = entities.select("id", "name", "type", "value", "datatype", "aliases")
     ours = cached(map_batches(described, linking.entity_keys, _KEYS))
     matches = ours.join(labels, "key", "inner").where("types & seed_types != 0").select("id", "subject").distinct()
-    links = cached(cut(choose_subjects(cached(cut(matches)), ours, support, labels, facts, cached)))
+    links = cached(choose_subjects(cached(matches), ours, support, labels, facts, cached))
     iris = links.where("subject like '<%'").selectExpr("id", "substr(subject, 2, length(subject) - 2) iri")
     linked = entities.join(iris, "id", "left").withColumn("seed_iri", F.expr("if(value is null, iri, null)"))
     literals = ours.select("id", F.concat(F.lit(linking.LITERAL), "key"))

@@ -8,7 +8,7 @@ from factmill.udfs import names
 from factmill.udfs.namesakes import End, split_entities
 
 from .. import tables
-from ..runtime.batches import Cache, cut, map_batches, together
+from ..runtime.batches import Cache, map_batches, together
 
 DESCRIBED = f"{tables.ENTITIES}, contested boolean"
 _SPLIT = "node string, source string, document string, clue string, id string, which string"
@@ -37,7 +37,7 @@ def tell_apart(
         .join(contested, "id", "left_semi")
         .select(*End._fields)
     )
-    split = cached(cut(map_batches(together(uses, "id"), split_entities, _SPLIT)))
+    split = cached(map_batches(together(uses, "id"), split_entities, _SPLIT))
     nodes = split.select("node", "id", "which").distinct()
     own = spellings.join(nodes.selectExpr("node", "id namesake"), "node", "inner")
     namesakes = (

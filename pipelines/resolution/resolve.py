@@ -16,7 +16,7 @@ from factmill.models.resolution.pins import Pins
 from factmill.udfs import names
 
 from .. import tables
-from ..runtime.batches import caching, cut, map_batches, together
+from ..runtime.batches import caching, map_batches, together
 from ..store.summary import Report
 from ..store.version import shown
 from .components import moved_nodes
@@ -50,7 +50,7 @@ def resolve(
     """
     reach, rows, report = reach or Reach(), parse_overrides(overrides or ()), Report()
     pins = Pins(rows)
-    with caching() as cached:
+    with caching(cut=True) as cached:
         read = partial(_read_documents, schema, pins, reach.tasks)
         resolved = cached(read(statements))
         heard = reach.heard(_notes(resolved), lambda others: _notes(read(others)))
@@ -68,9 +68,7 @@ def resolve(
 
         named = before_corrections(named)
         if rows:
-            entities, named, corrections, problems = correct(
-                cached(cut(entities)), named, rows, schema, reach.with_rest
-            )
+            entities, named, corrections, problems = correct(cached(entities), named, rows, schema, reach.with_rest)
             reach.named = sorted(set(map(family_of, corrections.named_ids)))
             report = replace(report, overrides_applied=corrections.applied, override_problems=problems)
         support = as_support(named, schema)
@@ -79,8 +77,8 @@ def resolve(
             reach.settle("entities", entities)
             reach.settle("support", support)
         else:
-            subjects = cached(cut(index_seed(seed, schema))) if reach.subjects is None else reach.subjects
-            whole = cached(cut(reach.with_rest("entities", entities))), reach.with_rest("support", support)
+            subjects = cached(index_seed(seed, schema)) if reach.subjects is None else reach.subjects
+            whole = cached(reach.with_rest("entities", entities)), reach.with_rest("support", support)
             entities, support, linked, problem = link_seed(*whole, subjects, cached)
             reach.settle_all("entities", entities)
             reach.settle_all("support", support)

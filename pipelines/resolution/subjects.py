@@ -6,7 +6,7 @@ from pyspark.sql import functions as F
 from factmill.models.resolution.records import LIKELY
 from factmill.udfs import linking
 
-from ..runtime.batches import Cache, cut, from_arrow, map_batches
+from ..runtime.batches import Cache, from_arrow, map_batches
 
 _PAIR = ["id", "subject"]
 _REGIONS = "id string, key string, weight int, region string"
@@ -26,13 +26,13 @@ def choose_subjects(
         "regions",
         f"confidence >= {LIKELY} and status = 'asserted' likely",
     ).join(matches, "id", "left_semi")
-    ends = cached(cut(ends))
+    ends = cached(ends)
     settings = ends.select("id", "clue", "regions").where("clue is not null or regions is not null").distinct()
-    regions = cached(cut(map_batches(settings, linking.region_context, _REGIONS)))
-    containers = cached(cut(_containers(matches, labels, facts)))
+    regions = cached(map_batches(settings, linking.region_context, _REGIONS))
+    containers = cached(_containers(matches, labels, facts))
     rivals = "count(*) over (partition by id) * count(*) over (partition by subject) rivals"
     possible = matches.join(_contradicted(matches, regions, containers), _PAIR, "left_anti")
-    possible = cached(cut(possible.selectExpr("*", rivals)))
+    possible = cached(possible.selectExpr("*", rivals))
     contested = possible.where("rivals > 1")
     if contested.isEmpty():
         return possible.select(*_PAIR)

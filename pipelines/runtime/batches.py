@@ -31,22 +31,23 @@ def empty_frame(spark: SparkSession, schema: str | StructType) -> DataFrame:
 
 
 @contextmanager
-def caching() -> Iterator[Cache]:
-    """Give a function that keeps a DataFrame on the executors' disks until the block ends."""
+def caching(cut: bool = False) -> Iterator[Cache]:
+    """Give a function that keeps a DataFrame on the executors' disks until the block ends.
+
+    With `cut` the result forgets its plan, which Spark would copy at each use, and so double with each step.
+    """
     with ExitStack() as stack:
 
         def cached(frame: DataFrame) -> DataFrame:
-            stack.callback(frame.unpersist)
-            return frame.persist(StorageLevel.DISK_ONLY)
+            kept = _without_plan(frame) if cut else frame
+            stack.callback(kept.unpersist)
+            return kept.persist(StorageLevel.DISK_ONLY)
 
         yield cached
 
 
-def cut(frame: DataFrame) -> DataFrame:
-    """Return the same rows without their plan, which Spark would copy and optimise anew at each use of them.
-
-    It runs the plan's shuffles. Unlike `localCheckpoint`, it can still make again what a lost executor held.
-    """
+def _without_plan(frame: DataFrame) -> DataFrame:
+    """It runs the plan's shuffles. Unlike `localCheckpoint`, it can still make again what a lost executor held."""
     spark, rows = frame.sparkSession, frame._jdf.queryExecution().toRdd()
     return DataFrame(spark._jsparkSession.internalCreateDataFrame(rows, frame._jdf.schema(), False), spark)
 

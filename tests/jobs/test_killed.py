@@ -11,15 +11,18 @@ import pytest
 from deltalake import DeltaTable
 
 from factmill.conf.settings import load_settings
+from factmill.pipelines.build import edits
 from factmill.pipelines.extract import extract
 from factmill.pipelines.runs import list_runs
 from factmill.pipelines.store import open_version
 
 PEOPLE = ["Ada Quill", "Bram Oakeshott", "Cora Finchley", "Dirk Vanstone", "Edda Moorcroft", "Finn Harrowby"]
-INCREMENTAL_CLI = """
+#: The command, after the largest share of changed documents that it works through one by one.
+CLI = """
+import sys
 from factmill.jobs.cli import main
 from factmill.pipelines.build import edits
-edits.FEW_RECORDS, edits.LARGE_SHARE = 0, 10
+edits.FEW_RECORDS, edits.LARGE_SHARE = 0, float(sys.argv.pop(1))
 main()
 """
 SLICES = "store.slice_mb=0.00006"
@@ -62,12 +65,17 @@ def folder(spark, tmp_path_factory, write_jsonl, incremental):
 
 
 @pytest.mark.parametrize("point", POINTS)
-def test_a_killed_run_leaves_a_whole_graph_and_the_next_run_resumes(spark, folder, tmp_path, contents, point):
+def test_a_killed_run_leaves_a_whole_graph_and_the_next_run_resumes(
+    spark, folder, tmp_path, contents, monkeypatch, point
+):
+    # Before these points, a refresh does the same whether it resolves all names or only those that changed.
+    share = 10 if point in ("the documents are committed", "the graph is half written") else 0
+    monkeypatch.setattr(edits, "LARGE_SHARE", share)
     kb = shutil.copytree(folder / "old", tmp_path / "kb", copy_function=os.link)
     before = set(kb.glob(POINTS[point]))
     command = ["extract", folder / "tonight.jsonl", "--kb", kb, "--source", "s", "--prune", "--set", SLICES]
     environment = os.environ | {"SPARK_LOCAL_DIRS": str(tmp_path)}
-    run = subprocess.Popen([sys.executable, "-c", INCREMENTAL_CLI, *command], env=environment, process_group=0)
+    run = subprocess.Popen([sys.executable, "-c", CLI, str(share), *command], env=environment, process_group=0)
     try:
         while set(kb.glob(POINTS[point])) <= before:
             assert run.poll() is None, "The run ended before it came to this point."

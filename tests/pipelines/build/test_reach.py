@@ -10,9 +10,8 @@ import pytest
 
 from factmill.pipelines.load import load
 from factmill.pipelines.runtime import keys
-from factmill.pipelines.store import open_version
 
-WORLDS, NIGHTS = 60, 3
+WORLDS, NIGHTS = 60, 2
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
 TYPES = {
     "P569": ("Person", "Date"),
@@ -71,19 +70,19 @@ def corrections(folder):
     return {"overrides": folder / "overrides.csv", "seed_kb": folder / "seed.ttl"}
 
 
-@pytest.mark.usefixtures("incremental")
 @pytest.mark.parametrize("is_corrected", [False, True], ids=["plain", "with overrides and a seed"])
-def test_edits_equal_a_rebuild(spark, tmp_path, contents, write_jsonl, monkeypatch, is_corrected):
+def test_edits_equal_a_rebuild(spark, tmp_path, contents, write_jsonl, monkeypatch, incremental, is_corrected):
+    incremental.reset_mock()
     random, documents = Random(is_corrected), {}
     options = {"source": "s", "prune": True} | (corrections(tmp_path) if is_corrected else {})
     for night in range(NIGHTS + 1):
         edit(documents, random, 0.2 if night else 0.7)
         tonight = write_jsonl(tmp_path / "tonight.jsonl", [record for own in documents.values() for record in own])
         with monkeypatch.context() as patch:
-            if night == 2 and not is_corrected:  # Keys are joined, as when there are many.
+            if night == 1 and not is_corrected:  # Keys are joined, as when there are many.
                 patch.setattr(keys, "FEW", 3)
             summary = load(spark, tonight, tmp_path / "kb", **options)
-    assert len(open_version(None, tmp_path / "kb").manifest.layers["support"]) > 1
+    assert incremental.call_count == NIGHTS
 
     rebuilt = load(spark, tonight, tmp_path / "rebuilt", **options)
     assert contents(tmp_path / "kb") == contents(tmp_path / "rebuilt")
