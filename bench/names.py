@@ -1,4 +1,4 @@
-"""Precision and recall of merging, over the pairs of mentions within a document, beside the thesis's rule.
+"""Precision and recall of merging, over the pairs of mentions within a document, beside the substring rule.
 
 All the mentions of a file in DocRED's format are resolved in one run, each with its type and its sentence.
 """
@@ -51,7 +51,7 @@ def factmill(mentions: list[Mention]) -> list[str]:
     return [ids[number] for number in range(len(mentions))]
 
 
-def thesis(mentions: list[Mention], scope: Callable[[Mention], Hashable]) -> list[str]:
+def by_substring(mentions: list[Mention], scope: Callable[[Mention], Hashable]) -> list[str]:
     """Merge any name that is, in whole words, part of a longer name of the same type and scope."""
     labels = [f"{scope(mention)} {mention.type}| {mention.name} " for mention in mentions]
     groups = defaultdict(set)
@@ -83,14 +83,14 @@ def score(mentions: list[Mention], ids: Sequence[Hashable]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default="../shared/data/benchmarks/re-docred/test.json")
+    parser.add_argument("data", type=Path, help="Re-DocRED's test.json")
     parser.add_argument("--documents", type=int, help="use only the first so many")
     args = parser.parse_args()
     mentions = read_mentions(args.data, args.documents)
     rules = {
         "factmill": factmill(mentions),
-        "thesis, all names in one run": thesis(mentions, lambda _: None),
-        "thesis, a document at a time": thesis(mentions, lambda mention: mention.document),
+        "substring, all names in one run": by_substring(mentions, lambda _: None),
+        "substring, a document at a time": by_substring(mentions, lambda mention: mention.document),
         "identical names only": [mention.name for mention in mentions],
     }
     print(f"{len(mentions):,} mentions in {mentions[-1].document + 1} documents")

@@ -42,7 +42,7 @@ def test_a_new_relation_is_found_named_and_turned_into_training_data(kb, documen
     out = ["--out", str(tmp_path / "found")]
     assert job.main([str(documents), "--kb", str(kb), *out]) == 0
     printed = capsys.readouterr().out
-    assert "grew up in  = place of birth" in printed
+    assert "grew up in = place of birth" in " ".join(printed.split())
     assert "1. flows into  (4 pairs" in printed
 
     assert job.main([*out, "--name", "9=mouth"]) == job.main([*out, "--name", "mouth"]) == 2
