@@ -1,11 +1,13 @@
-"""Fits new relations to a trained network as it stands, so that training need only adjust it a little."""
+"""Fits new relations and types to a trained network as it stands, so that training need only adjust it a little."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from factmill.conf.schema import TYPES, own_types
 from factmill.models.training.examples import Example
 
 from .model import JointModel
@@ -17,19 +19,36 @@ _STIFFNESS = 0.5
 _MOST_PAIRS = 30_000
 
 
+class _Samples(NamedTuple):
+    vectors: Tensor
+    labels: Tensor
+    #: Which of the labels count.
+    covered: Tensor
+
+
 def probe(model: JointModel, examples: Sequence[Example], new: Sequence[str]) -> None:
-    """Set the last layers' rows for the `new` relations by logistic regression on the vectors of mention pairs."""
-    parts, count = [], 0
+    """Set the last layers' rows for the `new` relations, and for the schema's own types, by logistic regression."""
+    read, count = [], 0
     for example in examples:
         if len(example.mentions) > 1 and count < _MOST_PAIRS:
-            parts.append(_pairs(model, example, new))
-            count += len(parts[-1][0])
-    if not (count and new):
+            read.append(_read(model, example, new))
+            count += len(read[-1][0].vectors)
+    if not count:
         return
-    vectors, labels, covered = map(torch.cat, zip(*parts, strict=True))
+    pairs, mentions = zip(*read, strict=True)
     relator, rows = model.network.relator, [list(model.schema).index(id) for id in new]
-    start = relator.holds.weight.detach()[rows]
-    weight, bias = start.clone().requires_grad_(), relator.holds.bias.detach()[rows].requires_grad_()
+    _fit(relator.holds, rows, pairs)
+    relator.stated.weight.data[rows] = relator.holds.weight.data[rows]
+    relator.stated.bias.data[rows] = relator.holds.bias.data[rows]
+    _fit(relator.types, list(range(len(TYPES), relator.types.out_features)), mentions)
+
+
+def _fit(layer: nn.Linear, rows: list[int], samples: Iterable[_Samples]) -> None:
+    if not rows:
+        return
+    vectors, labels, covered = map(torch.cat, zip(*samples, strict=True))
+    start = layer.weight.detach()[rows]
+    weight, bias = start.clone().requires_grad_(), layer.bias.detach()[rows].requires_grad_()
     optimizer = torch.optim.LBFGS([weight, bias], max_iter=60, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
@@ -40,17 +59,21 @@ def probe(model: JointModel, examples: Sequence[Example], new: Sequence[str]) ->
         return total
 
     optimizer.step(loss)
-    for layer in (relator.holds, relator.stated):
-        layer.weight.data[rows], layer.bias.data[rows] = weight.detach(), bias.detach()
+    layer.weight.data[rows], layer.bias.data[rows] = weight.detach(), bias.detach()
 
 
 @torch.no_grad()
-def _pairs(model: JointModel, example: Example, new: Sequence[str]) -> tuple[Tensor, Tensor, Tensor]:
-    """Return the vectors of the mention pairs that stand for their entities, their labels, and which labels count."""
-    arrays = to_arrays(example, model.windower(), {id: column for column, id in enumerate(new)})
+def _read(model: JointModel, example: Example, new: Sequence[str]) -> tuple[_Samples, _Samples]:
+    """Return the mention pairs that stand for their entities, with their relations, and the mentions, with types."""
+    columns = {id: column for column, id in enumerate(new)}
+    arrays = to_arrays(example, model.windower(), columns, own_types(model.schema))
     ids, shapes, spans, entities = (torch.from_numpy(arrays[name]) for name in ("ids", "shapes", "spans", "entities"))
     hidden, _ = model.network.eval().encode(ids[None], shapes[None])
-    vectors = model.network.relator(hidden, ids[None], spans[None])[-1][0]
+    relator, typed = model.network.relator, []
+    with relator.types.register_forward_pre_hook(lambda _, inputs: typed.append(inputs[0][0])):
+        vectors = relator(hidden, ids[None], spans[None])[-1][0]
+    types = torch.from_numpy(arrays["own_types"][:, :-1]).float()
+
     labels = torch.zeros(len(entities), len(entities), len(new))
     for head, tail, column, _, holds, _ in arrays["facts"].tolist():
         labels[(entities == head)[:, None] & (entities == tail), int(column)] = holds
@@ -58,4 +81,5 @@ def _pairs(model: JointModel, example: Example, new: Sequence[str]) -> tuple[Ten
     gaps = (spans[:, None, 0] - spans[:, 0]).abs().flatten()
     closest = gaps == torch.zeros_like(gaps).scatter_reduce(0, owners, gaps, "amin", include_self=False)[owners]
     chosen = closest.view(labels.shape[:2]) & (entities[:, None] != entities)
-    return vectors[chosen], labels[chosen], torch.from_numpy(arrays["holds"]).float().expand(int(chosen.sum()), -1)
+    covered = torch.from_numpy(arrays["holds"]).float().expand(int(chosen.sum()), -1)
+    return _Samples(vectors[chosen], labels[chosen], covered), _Samples(typed[0], types, torch.ones_like(types))
