@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import resource
 import shutil
 import subprocess
 import sys
@@ -61,11 +60,11 @@ def write_base(kb: Path, size: int) -> None:
 
 
 def factmill(*arguments: str | Path) -> float:
-    """Return the processor seconds of a command."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    """Return the seconds that a command takes."""
+    start = time.perf_counter()
     done = subprocess.run([sys.executable, "-m", "factmill.jobs.cli", *arguments], capture_output=True, text=True)
     assert done.returncode == 0 or "Did you mean" in done.stderr, done.stderr
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return time.perf_counter() - start
 
 
 def time_page(path: Path) -> tuple[float, float]:
@@ -87,8 +86,8 @@ def main() -> None:
         write_base(kb, size)
         times = {name: median(factmill(*words, "--kb", kb) for _ in range(3)) for name, words in QUESTIONS.items()}
         times["view"] = factmill("view", "--kb", kb, "--to", page)
-        times["page, until it rests (wall)"], times["page, one frame (wall)"] = time_page(page)
-    print(f"{size:,} facts, in processor seconds")
+        times["page, until it rests"], times["page, one frame"] = time_page(page)
+    print(f"{size:,} facts, in seconds")
     for name, seconds in times.items():
         print(f"{name:<30}{seconds:>8.3f}")
 
