@@ -117,9 +117,8 @@ def _reach(
     evidence = draft.cached(Keys(edits.rows.select("hash"), cached=draft.cached).among(evidence, "hash"))
     coming, going = (keys(edits.rows.where(F.col("is_new") == is_new), edits.size) for is_new in (True, False))
     retracted = _statements(draft.run, remembered, evidence.where(F.col("run") <= last.manifest.run), going)
-    stored = Stored(
-        *(draft.table(name).rows for name in ("notes", "links", "entities", "support")), last.manifest.named
-    )
+    notes, links, entities, support = (draft.table(name).rows for name in ("notes", "links", "entities", "support"))
+    stored = Stored(notes, links, entities, support, last.manifest.named)
     tasks = _tasks(draft.run, edits.size / max(documents.count, 1))
     reach = ChangeReach(
         stored,

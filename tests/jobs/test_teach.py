@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from factmill.jobs import teach, train
-from factmill.models.extractors.joint import custom
+from factmill.models.teaching import course
 from factmill.models.teaching.remote import KEY
 from factmill.udfs.prediction import predict
 
@@ -63,7 +63,7 @@ def run(server, write_jsonl, tmp_path, capsys, monkeypatch):
     """Return a function that runs `teach` with further arguments, and gives its exit code and all that it printed."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv(KEY, "sesame")
-    monkeypatch.setattr(custom, "_CONTINUED", custom._CONTINUED._replace(least_steps=1))
+    monkeypatch.setattr(course, "_LEARNING", 0.002)  # The students that choose passages get a few seconds.
     write_jsonl(tmp_path / "documents.jsonl", [{"text": text} for text in TEXTS])
     (tmp_path / "relations.toml").write_text("\ufeff" + SCHEMA, newline="\r\n")
 

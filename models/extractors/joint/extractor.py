@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from factmill.conf.schema import Schema, own_types
+from factmill.conf.schema import LITERAL_TYPES, TYPES, Schema, own_types
 from factmill.models.records import STATUSES, Document, Evidence, Qualifiers, Span, Status
 from factmill.models.text.windows import Window, Windower
 
@@ -157,8 +157,9 @@ class JointExtractor:
             if relation.symmetric and entities[tail_end.entity].name < entities[head_end.entity].name:
                 head_end, tail_end = tail_end, head_end
             head, tail = entities[head_end.entity], entities[tail_end.entity]
-            head_type, tail_type = own.get(head, head.type), own.get(tail, tail.type)
-            if not (_allows(relation.head, head.type, head_type) and _allows(relation.tail, tail.type, tail_type)):
+            head_type = _type_at(relation.head, head.type, own.get(head))
+            tail_type = _type_at(relation.tail, tail.type, own.get(tail))
+            if not (head_type and tail_type):
                 continue
             fact = (head.name, relation.id, tail.name)
             place = (*fact, head_end.sentence, tail_end.sentence)
@@ -188,8 +189,14 @@ def page_of(document: Document, windower: Windower) -> Page:
     return Page(line + text, len(line), len(title), windower.sentences(line + text))
 
 
-def _allows(allowed: tuple[str, ...], built_in: str, own: str) -> bool:
-    return not allowed or built_in in allowed or own in allowed
+def _type_at(allowed: tuple[str, ...], built_in: str, own: str | None) -> str | None:
+    """Return an entity's type at an end of a relation, or None if it cannot stand there."""
+    if not allowed or built_in in allowed or own in allowed:
+        return own or built_in
+    if own or built_in in LITERAL_TYPES:
+        return None
+    # A user's own type is mostly learnt from such facts, so one that the model finds is itself a sign of the type.
+    return next((type for type in allowed if type not in TYPES), None)
 
 
 def _quoted(page: Page, head: _End, tail: _End) -> list[Span]:

@@ -50,4 +50,10 @@ def calibrate(extractor: JointExtractor, examples: Sequence[Example]) -> Calibra
         doubtful = {fact[:3] for fact in example.facts if fact.holds < 1}
         graded = [each for each in grade(example, [evidence for evidence, _ in found]) if each.fact not in doubtful]
         rows += [(*features(signals[id(fact.evidence)]), float(fact.right)) for fact in graded]
-    return Calibration.fitted(fit_weights(rows, Calibration().weights))
+    fitted = Calibration.fitted(fit_weights(rows, Calibration().weights))
+    if fitted.stated >= 0:
+        return fitted
+    # Where "holds" and "stated" go together, a fit may set one against the other. A relation that is added later, and
+    # whose two logits differ more, would then be the less likely for being more surely stated.
+    without_stated = [(holds, 0.0, *rest) for holds, _, *rest in rows]
+    return Calibration.fitted(fit_weights(without_stated, Calibration().weights))
