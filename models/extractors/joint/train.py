@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from factmill.models.evaluation.scoring import documents_of, evaluate, grade
-from factmill.models.nn.devices import best_device
+from factmill.models.nn.devices import best_device, has_bfloat16
 from factmill.models.training.calibration import fit_weights
 from factmill.models.training.examples import Example
 from factmill.models.training.loop import Schedule, fit
@@ -29,7 +29,7 @@ def train(
     """Train `model` in place, keeping the weights with the best F1 on `validation`, or else the last."""
     torch.manual_seed(schedule.seed)
     model.calibration = Calibration()
-    if best_device().type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+    if best_device().type == "cpu" and has_bfloat16():
         # In bfloat16, the fused kernel's backward pass is a quarter slower there.
         model.network.encoder.body.set_attn_implementation("eager")
     fit(
