@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -113,30 +114,13 @@ class Hadoop:
             return system.exists(located)
 
     def list_names(self, folder: str) -> list[str]:
-        if not self.exists(folder):
-            return []
-        system, located = hadoop_path(self._spark, folder)
-        return [child.getPath().getName() for child in system.listStatus(located)]
+        return [child.getPath().getName() for child in self._children(folder)]
 
     def list_sizes(self, folder: str) -> dict[str, int]:
-        if not self.exists(folder):
-            return {}
-        system, located = hadoop_path(self._spark, folder)
-        sizes: dict[str, int] = {}
-        for status in system.listStatus(located):
-            name = status.getPath().getName()
-            if status.isDirectory():
-                sizes |= {f"{name}/{inner}": size for inner, size in self.list_sizes(f"{folder}/{name}").items()}
-            else:
-                sizes[name] = status.getLen()
-        return sizes
+        return {name: status.getLen() for name, status in self._files(folder)}
 
     def modified(self, path: str) -> float:
-        system, located = hadoop_path(self._spark, path)
-        inside, times = system.listFiles(located, True), []
-        while inside.hasNext():
-            times.append(inside.next().getModificationTime())
-        return max(times, default=system.getFileStatus(located).getModificationTime()) / 1000
+        return max((status.getModificationTime() / 1000 for _, status in self._files(path)), default=time.time())
 
     def file_size(self, path: str) -> int | None:
         system, located = hadoop_path(self._spark, path)
@@ -180,6 +164,26 @@ class Hadoop:
     def copy(self, source: str, target: str) -> None:
         system, located = hadoop_path(self._spark, source)
         self._package.fs.FileUtil.copy(system, located, *hadoop_path(self._spark, target), False, system.getConf())
+
+    def _files(self, folder: str) -> Iterator[tuple[str, Any]]:
+        """Yield the status of each file at any depth, with its path inside the folder."""
+        for status in self._children(folder):
+            name = status.getPath().getName()
+            if status.isDirectory():
+                yield from ((f"{name}/{inner}", file) for inner, file in self._files(f"{folder}/{name}"))
+            else:
+                yield name, status
+
+    def _children(self, folder: str) -> list[Any]:
+        """Return what a folder holds now. It may go at any moment: some object stores clear away empty folders."""
+        with explained(self._spark, folder):
+            system, located = hadoop_path(self._spark, folder)
+            try:
+                return list(system.listStatus(located))
+            except Py4JJavaError as error:
+                if error.java_exception.getClass().getName() != "java.io.FileNotFoundException":
+                    raise
+                return []
 
     def _opened(self, path: str) -> Any:
         system, located = hadoop_path(self._spark, path)

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from factmill.pipelines.runtime import files
+from factmill.pipelines.runtime import files, systems
 from factmill.pipelines.runtime.hadoop import list_remote
 from factmill.pipelines.runtime.systems import Hadoop, LocalDisk
 from factmill.udfs.readers.inputs import list_local
@@ -39,6 +39,21 @@ def test_a_folder_is_as_old_as_its_newest_file(system, spark, tmp_path):
         (tmp_path / name).touch()
         os.utime(tmp_path / name, (changed, changed))
     assert files.modified(spark, f"file:{tmp_path}") == then
+
+
+def test_a_folder_may_go_between_being_named_and_being_listed(spark, tmp_path, monkeypatch):
+    """Some S3 servers clear away the empty folders that Spark's writes leave, seconds later."""
+    (tmp_path / "_temporary").mkdir()
+    (tmp_path / "part").write_text("rows")
+
+    def cleared_on_the_way(spark, path):
+        if path.endswith("_temporary"):
+            (tmp_path / "_temporary").rmdir()
+        return files.hadoop_path(spark, path)
+
+    monkeypatch.setattr(systems, "hadoop_path", cleared_on_the_way)
+    monkeypatch.setattr(Hadoop, "exists", lambda *_: True)
+    assert Hadoop(spark).list_sizes(f"file:{tmp_path}") == {"part": 4}
 
 
 @pytest.fixture(scope="module")
