@@ -4,11 +4,11 @@ import csv
 import sys
 from collections.abc import Sequence
 
+from factmill.conf.cells import guarded
 from factmill.jobs.common.arguments import Parser
 from factmill.jobs.common.printing import print_json, printable
 from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.explore.duplicates import duplicates
-from factmill.pipelines.inputs.overrides import guarded
 
 _COLUMNS = ["action", "name", "relation", "other", "reason"]
 

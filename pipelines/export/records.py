@@ -5,6 +5,7 @@ from dataclasses import replace
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from factmill.conf.cells import FORMULA
 from factmill.models.resolution.qualifiers import KEYS
 
 from ..graph.columns import SPARK_TYPES, concat, json_array, json_object, public_id, typed_qualifiers
@@ -22,8 +23,6 @@ _EDGE |= dict.fromkeys(("evidence", "status", "first_seen", "last_seen", "qualif
 _EDGE |= {key: SPARK_TYPES[kind] for key, kind in KEYS.items()}
 #: Neo4j's importer allows a field 4 MiB, and CSV doubles each quote in it.
 _FIELD_BYTES = 2_000_000
-#: What a spreadsheet would run as a formula, even after apostrophes: that keeps the added one reversible.
-_FORMULA = r"\A(?![-+][0-9]+([.][0-9]+)?\z)'*\s*[-+=@]"
 #: XML 1.0 has no way to write these characters, so they are shown by their pictures.
 _NOT_XML = {chr(code): chr(0x2400 + code) for code in range(32) if chr(code) not in "\t\n\r"}
 _NOT_XML |= dict.fromkeys("\ufffe\uffff", "\ufffd")
@@ -127,7 +126,7 @@ def _csv(rows: DataFrame, header: dict[str, str], order: list[str]) -> tuple[str
     def cell(name: str) -> Column:
         if header[name].endswith((":long", ":double", ":boolean")):
             return F.coalesce(F.col(name).cast("string"), F.lit(""))
-        text = F.replace(F.regexp_replace(name, _FORMULA, "'$0"), F.lit('"'), F.lit('""'))
+        text = F.replace(F.regexp_replace(name, FORMULA, "'$0"), F.lit('"'), F.lit('""'))
         return F.coalesce(concat('"', text, '"'), F.lit(""))
 
     return ",".join(header[name] for name in order) + "\n", rows.select(F.concat_ws(",", *map(cell, order)))

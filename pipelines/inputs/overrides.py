@@ -1,8 +1,8 @@
 """A user's own decisions about names and facts, which win over every rule."""
 
-import re
 from pathlib import Path
 
+from factmill.conf.cells import unguarded
 from factmill.conf.errors import UsageError
 from factmill.conf.text import read_text
 from factmill.models.resolution.overrides import Override
@@ -13,13 +13,6 @@ from factmill.udfs.readers.formats.tables import read_records
 _COLUMNS = (("action",), ("name", "head"), ("relation",), ("other", "tail"), ("document",), ("to", "new_relation"))
 _ACTIONS = ("same", "different", "drop", "add", "replace")
 _NO_HEADER = "the columns have no names that fit; name them action, name, relation and other in a first line"
-#: The quote that keeps a spreadsheet from taking a cell for a formula.
-_GUARD = re.compile(r"^'(?=[=+@-])")
-
-
-def guarded(cell: str) -> str:
-    """Return a cell as it is safe in a spreadsheet. `read_overrides` reads it as it was."""
-    return f"'{cell}" if _GUARD.match(f"'{cell}") else cell
 
 
 def read_overrides(path: str | Path) -> list[Override]:
@@ -29,7 +22,7 @@ def read_overrides(path: str | Path) -> list[Override]:
         cells = [
             str(next((fields[name] for name in names if fields.get(name) not in (None, "")), "")) for names in _COLUMNS
         ]
-        action, *rest = (_GUARD.sub("", cell.strip()) for cell in cells)
+        action, *rest = (unguarded(cell.strip()) for cell in cells)
         row = Override._make([action.lower(), *rest, position])
         if not problem and "action" not in fields:
             problem = _NO_HEADER
