@@ -71,6 +71,8 @@ class ClassifierSettings:
     types: bool
     parser: str
     vectors: str
+    #: A model folder of format 1 does not name it.
+    denoise: str = "none"
 
 
 @dataclass(frozen=True)

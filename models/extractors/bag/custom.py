@@ -8,7 +8,6 @@ import torch
 from torch import nn
 
 from factmill.conf.errors import UsageError
-from factmill.conf.settings import ClassifierSettings
 from factmill.models.evaluation.scoring import Graded, Results
 from factmill.models.folder import ModelFolder
 from factmill.models.nn.devices import best_device
@@ -23,6 +22,7 @@ from factmill.models.training.loop import Schedule, fit
 from .batches import Batches
 from .data import Bag, bags_of, is_bag, runs_both_ways
 from .model import BagModel
+from .objectives import OBJECTIVES
 from .parses import with_parses
 
 _BATCH_BAGS, _LEAST_STEPS = 32, 100
@@ -50,8 +50,8 @@ def trained(job: Job) -> BagModel:
         )
     if design.parser not in LIBRARIES:
         find_parser(design.parser)
-    if _needs_parses(design, job.examples):
-        parsed = with_parses(bags + validation, find_parser(design.parser))
+    if _needs_parses(model, job.examples):
+        parsed = with_parses(bags + validation, find_parser(design.parser), model.reads_trees)
         bags, validation = parsed[: len(bags)], parsed[len(bags) :]
     validation = validation[:: 1 + len(validation) // _VALIDATION]
     epochs, size = job.epochs or (6 if model.config else 4), job.batch_size or _BATCH_BAGS
@@ -59,7 +59,7 @@ def trained(job: Job) -> BagModel:
     # The loop gives layers that start at random five times this rate. Wider transformers need a lower one.
     rate = job.learning_rate or (20 / model.config["hidden_size"] ** 2 if model.config else 6e-4)
     fit(
-        model.network,
+        OBJECTIVES[design.denoise](model.network),
         model.network.encoder.body if model.config else nn.Identity(),
         lambda seed: Batches(model, bags, job.settings.bags.size, size, seed),
         Schedule(steps, 0, rate, job.seed, checks=max(epochs, 4)),
@@ -75,9 +75,8 @@ def trained(job: Job) -> BagModel:
 def score(folder: ModelFolder, examples: Sequence[Example], floor: float) -> Results:
     """Classify each pair over all its sentences. The mentions are given."""
     model, bags = BagModel.load(folder), bags_of(examples, whole=True)
-    design = model.network.design
-    if _needs_parses(design, examples):
-        bags = with_parses(bags, bundled_parser(folder.bundle()))
+    if _needs_parses(model, examples):
+        bags = with_parses(bags, bundled_parser(folder.bundle()), model.reads_trees)
     model.network.to(best_device())
     return ranked(model, bags, runs_both_ways(examples), min(floor, _LEAST_CONFIDENCE))
 
@@ -104,5 +103,8 @@ def _parser(example: Example) -> str | None:
     return example.record.get("parser") if example.record else None
 
 
-def _needs_parses(design: ClassifierSettings, examples: Sequence[Example]) -> bool:
-    return (design.simplify or design.types) and any(_parser(each) != design.parser for each in examples)
+def _needs_parses(model: BagModel, examples: Sequence[Example]) -> bool:
+    """Bags from `bags --parser` have their types and their simplification, but not their trees."""
+    design = model.network.design
+    is_unparsed = any(_parser(each) != design.parser for each in examples)
+    return model.reads_trees or ((design.simplify or design.types) and is_unparsed)

@@ -7,6 +7,7 @@ from math import log
 from typing import NamedTuple
 
 from factmill.models.records import Span
+from factmill.models.text.parsing import Word
 from factmill.models.text.sentences import split_sentences
 from factmill.models.training.examples import Example, Mention
 
@@ -25,6 +26,8 @@ class Instance(NamedTuple):
     #: From its parse, if it has one: the two entity types, and the spans that simplification keeps.
     types: tuple[str, str] | None = None
     kept: tuple[Span, ...] | None = None
+    #: The parse itself, only for an encoder that reads it.
+    tree: tuple[Word, ...] | None = None
 
 
 class Bag(NamedTuple):

@@ -74,7 +74,10 @@ class BagExtractor:
                     0.0,
                     status(near, *local),
                 )
-                yield evidence, annotated(Instance(evidence.sentence, *local), near)  # type: ignore[arg-type]
+                yield (
+                    evidence,
+                    annotated(Instance(evidence.sentence, local[0], local[1]), near, self._model.reads_trees),
+                )
 
     @torch.inference_mode()
     def _pooled(self, encoded: Sequence[Encoded], floor: float) -> list[Evidence]:

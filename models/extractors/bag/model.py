@@ -19,18 +19,23 @@ from factmill.models.nn.base import DEFAULT_BASE, TOKENIZER, find_base
 from factmill.models.nn.padding import by_budget, padded
 from factmill.models.text.parsing.folder import keep_parser
 
+from .branches import BranchReader
 from .data import Bag, Instance
+from .encoders import FROM_VECTORS
 from .network import Network
-from .tokens import Reader, read_glove
+from .objectives import OBJECTIVES
+from .tokens import MAX_TOKENS, Reader, read_glove
 
-_CHOICES = {"encoder": ("bilstm", "pcnn", "transformer"), "pooling": ("attention", "best")}
+_CHOICES = {"encoder": (*FROM_VECTORS, "transformer"), "pooling": ("attention", "best"), "denoise": tuple(OBJECTIVES)}
+#: The encoders over the parse, with how many steps from the path between the mentions each reads.
+_STEPS = {"path": 0, "gcn": 1, "tree": MAX_TOKENS}
 _BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 
 
 def _check(design: ClassifierSettings) -> None:
     for name, choices in _CHOICES.items():
         if (value := getattr(design, name)) not in choices:
-            raise UsageError(f"classifier.{name} is {value!r}; give {' or '.join(choices)}.")
+            raise UsageError(f"classifier.{name} is {value!r}; give one of {', '.join(choices)}.")
     if design.vectors and design.encoder == "transformer":
         raise UsageError(
             "A transformer has its own word vectors. Leave out classifier.vectors, or choose another encoder."
@@ -89,8 +94,14 @@ class BagModel:
         }
         return write_manifest(path, "bag", self.schema, [WEIGHTS, TOKENIZER, *files], **details)
 
+    @property
+    def reads_trees(self) -> bool:
+        return self.network.design.encoder in _STEPS
+
     @cached_property
     def reader(self) -> Reader:
+        if self.reads_trees:
+            return BranchReader(self.tokenizer, _STEPS[self.network.design.encoder])
         return Reader(self.tokenizer, self.network.design.simplify, markers=bool(self.config))
 
     @torch.inference_mode()

@@ -19,17 +19,21 @@ log = logging.getLogger("factmill")
 _BATCH = 1000
 
 
-def annotated(instance: Instance, tree: Tree) -> Instance:
-    """Return the instance with its entity types, and the spans of the runs of words that simplification keeps."""
+def annotated(instance: Instance, tree: Tree, whole: bool = False) -> Instance:
+    """Return the instance with its entity types, and the spans of the runs of words that simplification keeps.
+
+    With `whole` it has the tree too.
+    """
     kept: list[Span] = []
     previous = -2
     for index in simplify(tree, instance.head, instance.tail):
         kept.append((kept.pop()[0] if index == previous + 1 else tree[index].start, tree[index].end))
         previous = index
-    return instance._replace(types=(_type(tree, instance.head), _type(tree, instance.tail)), kept=tuple(kept))
+    types = _type(tree, instance.head), _type(tree, instance.tail)
+    return instance._replace(types=types, kept=tuple(kept), tree=tuple(tree) if whole else None)
 
 
-def with_parses(bags: Sequence[Bag], parser: ParserFolder) -> list[Bag]:
+def with_parses(bags: Sequence[Bag], parser: ParserFolder, whole: bool = False) -> list[Bag]:
     """Annotate every sentence. The trees are stored in the cache, so the same sentences are parsed once."""
     texts = sorted({sentence.text for bag in bags for sentence in bag.sentences})
     path = cache_folder() / "parses" / f"{parser.id}-{hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]}.gz"
@@ -47,7 +51,10 @@ def with_parses(bags: Sequence[Bag], parser: ParserFolder) -> list[Bag]:
         draft.replace(path)
     stored = json.loads(gzip.decompress(path.read_bytes()))
     trees = {text: [Word(*word) for word in tree] for text, tree in zip(texts, stored, strict=True)}
-    return [bag._replace(sentences=tuple(annotated(each, trees[each.text]) for each in bag.sentences)) for bag in bags]
+    return [
+        bag._replace(sentences=tuple(annotated(each, trees[each.text], whole) for each in bag.sentences))
+        for bag in bags
+    ]
 
 
 def _type(tree: Tree, span: Span) -> str:

@@ -52,6 +52,10 @@ class Reader:
 
     def arrays(self, instance: Instance) -> dict[str, np.ndarray]:
         """Return `tokens`, a row each of id, role and distances from the head and the tail, and the two `types`."""
+        types = [BASIC_TYPES.index(FINER_TYPES.get(name, name)) for name in instance.types or ("Other", "Other")]
+        return {"tokens": self._tokens(instance), "types": np.array(types)}
+
+    def _tokens(self, instance: Instance) -> np.ndarray:
         encoding = self._tokenizer.encode(instance.text, add_special_tokens=False)
         ids, offsets = np.array(encoding.ids or [0]), np.array(encoding.offsets or [(0, 0)])
         inside = np.stack([_within(offsets, [instance.head]), _within(offsets, [instance.tail])])
@@ -67,10 +71,7 @@ class Reader:
         nearest = np.sort(np.argsort(nearness, kind="stable")[:MAX_TOKENS])
         roles = np.where(inside[0], HEAD, np.where(inside[1], TAIL, PLAIN))
         tokens = np.stack([ids, roles, *gaps.clip(-REACH, REACH)], 1)[nearest]
-        types = np.array(
-            [BASIC_TYPES.index(FINER_TYPES.get(name, name)) for name in instance.types or ("Other", "Other")]
-        )
-        return {"tokens": tokens if self._ends is None else self._marked(tokens), "types": types}
+        return tokens if self._ends is None else self._marked(tokens)
 
     def _marked(self, tokens: np.ndarray) -> np.ndarray:
         assert self._ends is not None

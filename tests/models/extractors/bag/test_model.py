@@ -62,7 +62,7 @@ def test_glove_files_are_read_as_saved(tmp_path):
 
 
 def test_an_unknown_encoder_is_refused():
-    with pytest.raises(UsageError, match="'lstm'; give bilstm or pcnn or transformer"):
+    with pytest.raises(UsageError, match="'lstm'; give one of bilstm, pcnn, path"):
         start("encoder=lstm")
 
 

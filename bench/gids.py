@@ -1,4 +1,4 @@
-"""Train five designs of the `bag` model on GIDS with three seeds each, and print their mean scores.
+"""Train designs of the `bag` model on GIDS with three seeds each, and print their mean scores.
 
 Each is `factmill train --arch bag` on train.tsv, scored on evaluate.tsv.
 """
@@ -23,6 +23,11 @@ DESIGNS = {
     "BiLSTM with attention": "simplify=false types=false",
     "with simplification": "types=false",
     "with types too": "",
+    "LSTM over the path": "encoder=path types=false",
+    "Tree LSTM": "encoder=tree types=false",
+    "Graph convolution": "encoder=gcn types=false",
+    "BiLSTM, adversarial": "denoise=adversarial simplify=false types=false",
+    "BiLSTM, selector": "denoise=selector simplify=false types=false",
 }
 
 
@@ -32,12 +37,15 @@ def main() -> None:
     parser.add_argument("--parser", default="spacy", help="stanza, spacy or a folder")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--only", nargs="+", choices=DESIGNS, default=DESIGNS, metavar="DESIGN")
     arguments = parser.parse_args()
     job, _ = read_job(Path(arguments.gids), "bag")
-    test = with_parses(bags_of(read_part(arguments.gids, "test")[0], whole=True), find_parser(arguments.parser))
+    unparsed = bags_of(read_part(arguments.gids, "test")[0], whole=True)
+    test = with_parses(unparsed, find_parser(arguments.parser), whole=True)
     print(f"{'':22} {'at 10%':>7} {'at 30%':>7} {'at 50%':>7} {'area':>7}  lowest to highest area")
-    for name, design in DESIGNS.items():
-        settings = load_settings(f"classifier.{each}" for each in (*design.split(), f"parser={arguments.parser}"))
+    for name in arguments.only:
+        design = *DESIGNS[name].split(), f"parser={arguments.parser}"
+        settings = load_settings(f"classifier.{each}" for each in design)
         rows = []
         for seed in range(arguments.seeds):
             model = custom.trained(replace(job, settings=settings, seed=seed, epochs=arguments.epochs))
