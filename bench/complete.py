@@ -1,4 +1,4 @@
-"""Score the embedding models of `factmill complete` on a folder with train.txt, valid.txt and test.txt.
+"""Score the models of `factmill complete` on a folder with train.txt, valid.txt and test.txt.
 
 With --pykeen (pip install pykeen), PyKEEN's ComplEx is then given as much processor time, with its
 own 1-vs-all training, reciprocal relations and cross-entropy.
@@ -13,8 +13,8 @@ import torch
 
 from factmill.models.completion.facts import Answers, both_ways
 from factmill.models.completion.ranking import Scores, evaluate
-from factmill.models.completion.scorers import SCORERS
 from factmill.models.completion.training import train
+from factmill.pipelines.suggest.complete import MODELS
 
 Splits = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
 
@@ -68,7 +68,7 @@ def report(name: str, scores: Scores, seconds: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--models", nargs="+", default=["complex"], choices=SCORERS)
+    parser.add_argument("--models", nargs="+", default=MODELS[:1], choices=MODELS)
     parser.add_argument("--minutes", type=float, default=10, help="the longest training of each")
     parser.add_argument("--pykeen", action="store_true")
     arguments = parser.parse_args()

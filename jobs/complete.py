@@ -1,4 +1,4 @@
-"""Suggest missing facts from embeddings of the graph, and measure how far to believe them."""
+"""Suggest missing facts with reasons, and measure how far to believe them."""
 
 import sys
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from factmill.jobs.common.printing import print_json, print_table
 from factmill.jobs.common.running import command, spark_for
 from factmill.pipelines.progress import Progress
 from factmill.pipelines.suggest.complete import MODELS, Completion, complete
+from factmill.pipelines.suggest.writing import in_words
 
 _SHOWN, _ENOUGH_TESTED = 15, 100
 
@@ -21,8 +22,9 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("--to", metavar="FILE", help="also write the suggestions to this .jsonl or .ttl file")
     parser.add_argument("--top", type=int, default=1000, metavar="N", help="the most suggestions (default: 1000)")
     parser.add_argument("--minutes", type=float, default=10, metavar="X", help="the longest training (default: 10)")
+    parser.add_argument("--no-text", dest="text", action="store_false", help="learn from no sentence and no name")
     arguments = parser.parse_args(argv)
-    options = {name: getattr(arguments, name) for name in ("model", "to", "top", "minutes")}
+    options = {name: getattr(arguments, name) for name in ("model", "to", "top", "minutes", "text")}
     done = complete(spark_for(arguments.kb), arguments.kb, progress=Progress(sys.stderr), **options)
     print_json(asdict(done) | {"suggestions": len(done.suggestions)}) if arguments.json else _report(done)
 
@@ -39,9 +41,10 @@ def _report(done: Completion) -> None:
         print("The model does no better than that guess, so do not rely on it. Add documents, or a seed base.")
     if done.out_of_time:
         print("Training was stopped by --minutes; more may help.")
-    best = [
-        (f"{s['score']:.2f}", f"{s['head']} | {s['relation_label']} | {s['tail']}") for s in done.suggestions[:_SHOWN]
-    ]
+    best = []
+    for suggestion in done.suggestions[:_SHOWN]:
+        best.append((f"{suggestion['score']:.2f}", in_words(suggestion)))
+        best += [("", f"  because {in_words(step)}") for chain in suggestion["because"][:1] for step in chain]
     print()
     print_table([("score", "suggestion"), *best])
     print(f"\nWrote {len(done.suggestions):,} suggestions to {' and '.join(done.to)}. They are not part of the graph.")

@@ -25,14 +25,33 @@ class Scores:
 
 def evaluate(ranker: Ranker, facts: Tensor, known: Answers, entities: int) -> Scores:
     """Rank each fact's tail among the entities that are not known to be right too. A tie gets its middle rank."""
-    ranks = []
-    for block in facts.split(max(_BLOCK // entities, 1)):
-        scores = ranker(block)
-        right = scores.gather(1, block[:, 2:])
-        scores[known.of(block)] = -torch.inf
-        ranks.append(1 + ((scores > right).sum(1) + (~(scores < right)).sum(1)) / 2)
-    rank = torch.cat(ranks)
+    rank = torch.cat([_ranks(ranker(block), block, known) for block in _blocks(facts, entities)])
     return Scores(*(round(each.double().mean().item(), 4) for each in (1 / rank, rank <= 1, rank <= 3, rank <= 10)))
+
+
+def _ranks(scores: Tensor, facts: Tensor, known: Answers) -> Tensor:
+    right = scores.gather(1, facts[:, 2:])
+    scores[known.of(facts)] = -torch.inf
+    return 1 + ((scores > right).sum(1) + (~(scores < right)).sum(1)) / 2
+
+
+def _blocks(questions: Tensor, entities: int) -> tuple[Tensor, ...]:
+    """Those of one relation go together, since paths are walked by relation."""
+    return questions[questions[:, 1].argsort(stable=True)].split(max(_BLOCK // entities, 1))
+
+
+def blend(first: Ranker, second: Ranker, share: float) -> Ranker:
+    """Return a ranker in which the first has this share of the say."""
+    return lambda questions: second(questions).lerp(first(questions), share)
+
+
+def best_share(first: Ranker, second: Ranker, facts: Tensor, known: Answers, entities: int) -> float:
+    """Return the share, in tenths, with which their `blend` ranks these facts best."""
+    shares, totals = [tenths / 10 for tenths in range(11)], torch.zeros(11)
+    for block in _blocks(facts, entities):
+        one, other = first(block), second(block)
+        totals += torch.stack([(1 / _ranks(other.lerp(one, share), block, known)).sum() for share in shares])
+    return shares[int(totals.argmax())]
 
 
 def commonest(facts: Tensor, entities: int) -> Ranker:
@@ -91,8 +110,9 @@ def suggest(ranker: Ranker, facts: Tensor, excluded: Answers, types: Tensor, all
     """
     questions, chances = open_questions(facts, types, allowed[0])
     fitting = _tail_weights(facts, allowed[1][:, types])
-    size, found, scores = max(_BLOCK // len(types), 1), [], []
-    for block, chance in zip(questions.split(size), chances.split(size), strict=True):
+    found, scores = [], []
+    for numbered in _blocks(torch.column_stack([questions, torch.arange(len(questions))]), len(types)):
+        block, chance = numbered[:, :2], chances[numbered[:, 2]]
         logits = ranker(block)
         logits[excluded.of(block)] = logits[torch.arange(len(block)), block[:, 0]] = -torch.inf
         shares, tails = (logits.softmax(1).nan_to_num() * fitting[block[:, 1]]).topk(_TAILS)

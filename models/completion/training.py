@@ -1,31 +1,26 @@
-"""Training any of the scorers: a softmax over tails, for questions in both directions."""
+"""Trains the model that the user chose, and tests it."""
 
 import time
-from collections.abc import Callable, Iterator
-from copy import deepcopy
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
-from .facts import Answers, both_ways, question_keys
-from .ranking import Ranker, Scores, commonest, evaluate
-from .scorers import SCORERS, DistMult, RGcn
+from .embedding import Embedded, embed
+from .facts import Answers, both_ways, graph_of
+from .paths import Paths
+from .ranking import Ranker, Scores, best_share, blend, commonest, evaluate
 
-#: A question is scored once for up to this many of its tails, which makes an epoch several times cheaper.
-_TAILS = 8
-_QUESTIONS = 512
-#: In a graph with more entities than this, a step sees this many at random beside its own.
-_CANDIDATES = 3_000
-_DROPOUT, _RATE = 0.3, 0.2
-#: Validation comes every few epochs, and training ends when `_PATIENCE` of them have gained less than `_GAIN`.
-_EPOCHS, _EVERY, _PATIENCE, _GAIN = 100, 2, 6, 0.002
+#: The share of the time that the paths may take where embeddings are trained after them.
+_PATHS_SHARE = 0.4
 
 
 @dataclass(frozen=True)
 class Trained:
     ranker: Ranker
+    #: It gives the reasons, whichever model ranks.
+    paths: Paths
     epochs: int
     out_of_time: bool
     #: On the test facts, in both directions: the model, and the guess of each relation's commonest answers.
@@ -34,97 +29,39 @@ class Trained:
 
 
 def train(
-    model: str, facts: tuple[Tensor, Tensor, Tensor], minutes: float, say: Callable[[str], None], seed: int = 0
+    model: str,
+    facts: tuple[Tensor, Tensor, Tensor],
+    minutes: float,
+    say: Callable[[str], None],
+    hints: Tensor | None = None,
+    asked: int | None = None,
 ) -> Trained:
-    """Train on the first of `facts` until the second ranks no better or the time is up, and test on the third."""
-    every = torch.cat(facts)
-    entities, relations = int(every[:, [0, 2]].max()) + 1, int(every[:, 1].max()) + 1
-    training, validation, test = (both_ways(part, relations) for part in facts)
-    known, deadline = Answers(both_ways(every, relations)), time.monotonic() + 60 * minutes
-    torch.manual_seed(seed)
-    learner = _Learner(SCORERS[model](2 * relations, training), training, entities)
-    best, best_epoch, late, history = learner.ranker(), 0, False, [-1.0] * _PATIENCE
-    for epoch in range(1, _EPOCHS + 1):
-        for batch, question in _batches(training):
-            learner.step(batch, question)
-            if late := time.monotonic() > deadline:
-                break
-        learner.average(max(4 / (epoch + 3), 0.25))
-        if late or epoch % _EVERY == 0:
-            ranker = learner.ranker()
-            if (mrr := evaluate(ranker, validation, known, entities).mrr) > max(history):
-                best, best_epoch = ranker, epoch
-            history.append(mrr)
-            say(f"Training: epoch {epoch}, validation MRR {mrr:.3f}")
-            if late or max(history) < max(history[:-_PATIENCE]) + _GAIN:
-                break
-    scores = (evaluate(ranker, test, known, entities) for ranker in (best, commonest(training, entities)))
-    return Trained(best, best_epoch, late, *scores)
+    """Train on the first of `facts` and on the `hints`, validate on the second, and test on the third.
 
+    Only the first `asked` relations, or else all, will be asked about.
+    """
+    every, held_out = torch.cat(facts), torch.cat(facts[1:])
+    hints = every[:0] if hints is None else hints
+    graph, started = graph_of(facts[0], held_out, hints), time.monotonic()
+    validation, test, known = (both_ways(part, graph.relations) for part in (*facts[1:], every))
+    answers = Answers(known)
+    torch.manual_seed(0)
 
-def _batches(facts: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
-    """Yield an epoch's facts in groups that share a head and a relation, with each fact's group, counted from 0."""
-    facts = facts[torch.randperm(len(facts))]
-    keys, order = question_keys(facts).sort(stable=True)
-    groups = ((torch.arange(len(keys)) - torch.searchsorted(keys, keys)) % _TAILS == 0).cumsum(0) - 1
-    count = int(groups[-1]) + 1
-    groups, shuffled = torch.randperm(count)[groups].sort(stable=True)
-    sizes = (groups * min(max(count // _QUESTIONS, 8), count) // count).bincount().tolist()
-    for batch, group in zip(facts[order[shuffled]].split(sizes), groups.split(sizes), strict=True):
-        yield batch, group - group[0]
+    say("Learning the chains that predict each relation")
+    paths, seconds = Paths(graph), 60 * minutes
+    is_late = not paths.learn(asked or graph.first_hint, started + seconds * (1 if model == "paths" else _PATHS_SHARE))
 
+    def validate(ranker: Ranker) -> float:
+        return evaluate(ranker, validation, answers, graph.entities).mrr
 
-class _Learner:
-    """A scorer and the entities' vectors, of which a step reads and changes only those that it uses."""
+    embedded = Embedded(paths, 0, False)
+    if model != "paths":
+        embedded = embed("complex" if model == "combined" else model, graph, validate, started + seconds, say)
+    ranker = embedded.ranker
+    if model == "combined":
+        ranker = blend(paths, ranker, best_share(paths, ranker, validation, answers, graph.entities))
 
-    def __init__(self, scorer: DistMult, facts: Tensor, entities: int) -> None:
-        self._scorer = scorer
-        self._optimizer = torch.optim.Adagrad(scorer.parameters(), scorer.rate)
-        self._vectors = torch.randn(entities, scorer.width) * scorer.spread
-        self._squares = torch.zeros(entities, 1)
-        self._mean_scorer, self._mean_vectors = deepcopy(scorer).eval().requires_grad_(False), self._vectors.clone()
-        self._shares = facts[:, 0].bincount(minlength=entities) / len(facts)
-        self._sampled = entities > _CANDIDATES and not isinstance(scorer, RGcn)
-
-    def step(self, batch: Tensor, group: Tensor) -> None:
-        scorer, (used, ends, log_chance) = self._scorer, self._candidates(batch)
-        vectors = self._vectors[used].detach().requires_grad_()
-        first = torch.searchsorted(group, group.unique_consecutive())
-        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-            encoded = scorer.encode(vectors)
-            questions = scorer.ask(F.embedding(ends[first, 0], encoded), batch[first, 1])
-            logits = scorer.score(questions * (torch.rand(questions.shape) > _DROPOUT) / (1 - _DROPOUT), encoded)
-        loss = -(logits.float() - log_chance).log_softmax(1)[group, ends[:, 1]].sum()
-        for table, rows in ((vectors, ends.flatten()), (scorer.relations, batch[:, 1])):
-            loss = loss + scorer.penalty * scorer.size(table) @ rows.bincount(minlength=len(table)).float()
-        loss.backward()
-        self._optimizer.step()
-        self._optimizer.zero_grad()
-        assert vectors.grad is not None
-        # Adagrad, with one sum for each entity.
-        self._squares[used] = squares = self._squares[used] + vectors.grad.square().mean(1, keepdim=True)
-        self._vectors[used] = vectors.detach().addcdiv_(vectors.grad, squares.sqrt() + 1e-10, value=-_RATE)
-
-    def average(self, share: float) -> None:
-        """Move a running mean of the weights towards them. It ranks better than any one epoch's."""
-        self._mean_vectors.lerp_(self._vectors, share)
-        for mean, own in zip(self._mean_scorer.parameters(), self._scorer.parameters(), strict=True):
-            mean.lerp_(own.detach(), share)
-
-    def ranker(self) -> Ranker:
-        """Return the mean model as it is now."""
-        scorer = deepcopy(self._mean_scorer)
-        vectors = scorer.encode(self._mean_vectors.clone())
-        return lambda asked: scorer.score(scorer.ask(vectors[asked[:, 0]], asked[:, 1]), vectors)
-
-    def _candidates(self, batch: Tensor) -> tuple[Tensor | slice, Tensor, Tensor | float]:
-        """Return a step's entities, the batch's ends as positions among them, and each one's log chance of being there.
-
-        Without that correction, a common answer would be a wrong candidate more often than a rare one.
-        """
-        ends, entities = batch[:, [0, 2]], len(self._vectors)
-        if not self._sampled:
-            return slice(None), ends, 0.0
-        used = torch.cat([ends.flatten(), torch.randint(entities, (_CANDIDATES,))]).unique()
-        expected = _CANDIDATES / entities + len(batch) * self._shares[used]
-        return used, torch.searchsorted(used, ends), (-torch.expm1(-expected)).log()
+    baseline = commonest(both_ways(facts[0], graph.relations), graph.entities)
+    scores = [evaluate(each, test, answers, graph.entities) for each in (ranker, baseline)]
+    paths.walk_on(torch.cat([known, both_ways(hints, graph.relations)]))
+    return Trained(ranker, paths, embedded.epochs, is_late or embedded.out_of_time, *scores)

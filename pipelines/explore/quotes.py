@@ -126,11 +126,7 @@ def among(rows: pa.Table, keys: Collection[FactKey]) -> pa.ChunkedArray:
 def mark(record: Mapping[str, Any], aliases: Mapping[str, list[str]]) -> list[Part]:
     """Cut a record's sentence at its mentions. Where the record does not place one, look for the end's `aliases`."""
     sentence, spans = record["sentence"] or "", record["sentence_spans"] or []
-    places = {}
-    for end, names in aliases.items():
-        mention = record[f"{end}_mention"]
-        names = [mention] if mention else sorted(names, key=len, reverse=True)
-        places[end] = _placed(sentence, spans, record[f"{end}_span"], mention) or _searched(sentence, names)
+    places = {end: place_of(record, end, names) for end, names in aliases.items()}
     gap = spans[0][1] - spans[0][0] if len(spans) == 2 and spans[1][0] - spans[0][1] > 4 else -1
     parts = []
     for start, stop in pairwise(sorted({0, len(sentence), *(at for place in places.values() for at in place)})):
@@ -138,6 +134,13 @@ def mark(record: Mapping[str, Any], aliases: Mapping[str, list[str]]) -> list[Pa
         text = f"{sentence[start:gap]} […]{sentence[gap:stop]}" if start <= gap < stop else sentence[start:stop]
         parts.append(Part(text if len(text) <= 2 * _CONTEXT else f"{text[:_CONTEXT]} […] {text[-_CONTEXT:]}", role))
     return parts
+
+
+def place_of(record: Mapping[str, Any], end: str, aliases: list[str]) -> Span:
+    """Return where the "head" or the "tail" stands in a record's sentence, or (0, 0)."""
+    sentence, mention = record["sentence"] or "", record[f"{end}_mention"]
+    placed = _placed(sentence, record["sentence_spans"] or [], record[f"{end}_span"], mention)
+    return placed or _searched(sentence, [mention] if mention else sorted(aliases, key=len, reverse=True))
 
 
 def _placed(sentence: str, spans: list[list[int]], span: list[int] | None, mention: str | None) -> Span | None:

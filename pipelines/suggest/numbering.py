@@ -1,4 +1,4 @@
-"""A version's facts and its seed base's, numbered for the embeddings."""
+"""A version's facts and its seed base's, numbered for the models."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -24,9 +24,12 @@ MOST_FACTS, MOST_ENTITIES, MOST_RELATIONS = 2_000_000, 500_000, 500
 
 @dataclass(frozen=True)
 class Numbered:
-    #: The graph's own entities (`tables.ENTITIES`) and relations. The seed base's come after them in number.
+    #: The graph's own entities (`tables.ENTITIES`). The seed base's subjects come after them in number.
     entities: list[dict[str, Any]]
+    subjects: list[str]
+    #: The graph's `own_relations`, then the seed base's.
     relations: list[str]
+    own_relations: int
     #: The graph's `own` facts, then the seed base's.
     facts: Tensor
     own: int
@@ -65,7 +68,8 @@ def number_graph(version: Version, most_entities: int = MOST_ENTITIES) -> Number
     facts, names = as_tensor(own + seed), _numbers([entity["type"] for entity in entities])
     types = torch.tensor([names[entity["type"]] for entity in entities] + [len(names)] * (len(nodes) - len(ids)))
     allowed = _allowed(version, relations, names, facts[: len(own)], types)
-    return Numbered(entities, relations, facts, len(own), excluded, types, allowed)
+    subjects = list(nodes)[len(ids) :]
+    return Numbered(entities, subjects, list(kinds), len(relations), facts, len(own), excluded, types, allowed)
 
 
 def _check_size(count: int, most: int, what: str) -> None:

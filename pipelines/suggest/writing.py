@@ -19,6 +19,11 @@ def as_json_lines(records: Sequence[dict[str, Any]]) -> str:
     return "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in records)
 
 
+def in_words(step: dict[str, Any]) -> str:
+    """Return a suggestion, or a step of its reasons, as one line."""
+    return f"{step['head']} | {step['relation_label']} | {step['tail']}"
+
+
 def as_turtle(version: Version, entities: Sequence[dict[str, Any]], records: Sequence[dict[str, Any]]) -> str:
     """Describe each suggestion, under the IRIs that `export` gives, without stating its triple."""
     import pyoxigraph as ox
@@ -40,7 +45,9 @@ def as_turtle(version: Version, entities: Sequence[dict[str, Any]], records: Seq
             else thing(tail),
         }
         yield ox.Triple(node, ox.NamedNode(_TYPE), ox.NamedNode(f"{VOCABULARY}Suggestion"))
-        yield from (ox.Triple(node, ox.NamedNode(VOCABULARY + name), value) for name, value in values.items())
+        reasons = [("because", ox.Literal("; ".join(map(in_words, chain)))) for chain in record["because"]]
+        for name, value in (*values.items(), *reasons):
+            yield ox.Triple(node, ox.NamedNode(VOCABULARY + name), value)
 
     triples = (triple for number, record in enumerate(records, 1) for triple in describe(number, record))
     turtle = ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes={"fm": VOCABULARY})

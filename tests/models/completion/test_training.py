@@ -5,7 +5,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factmill.models.completion import training
+from factmill.models.completion import embedding, training
 from factmill.models.completion.facts import Answers, split
 from factmill.models.completion.ranking import Scores, evaluate, suggest
 from factmill.models.completion.scorers import SCORERS
@@ -25,15 +25,15 @@ def towns():
 
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_learns_what_counting_cannot(towns, model, monkeypatch):
-    monkeypatch.setattr(training, "_EPOCHS", 10)
+    monkeypatch.setattr(embedding, "_EPOCHS", 10)
     trained = training.train(model, towns, 5, lambda _: None)
     assert trained.scores.mrr > 2 * trained.baseline.mrr
-    assert set(MODELS) == set(SCORERS)
+    assert set(MODELS) == {"combined", "paths", *SCORERS}
 
 
 def test_a_large_graph_learns_from_sampled_candidates_and_the_same_each_time(towns, monkeypatch):
-    monkeypatch.setattr(training, "_EPOCHS", 6)
-    monkeypatch.setattr(training, "_CANDIDATES", 20)
+    monkeypatch.setattr(embedding, "_EPOCHS", 6)
+    monkeypatch.setattr(embedding, "_CANDIDATES", 20)
     first, second = (training.train("complex", towns, 5, lambda _: None) for _ in range(2))
     assert first.scores == second.scores
     assert first.scores.mrr > 2 * first.baseline.mrr

@@ -17,8 +17,9 @@ def kb(spark, write_jsonl, tmp_path_factory):
     for number, person in enumerate(f"{given} {family}" for family in FAMILY for given in GIVEN):
         town, country = list(TOWNS.items())[number % 4]
         own = {"document": person, "head": person, "head_type": "Person"}
-        records.append(own | {"relation": "P19", "tail": town, "tail_type": "Place"})
-        records.append(own | {"relation": "P69", "tail": f"{town} Lyceum", "tail_type": "Organization"})
+        born = {"relation": "P19", "tail": town, "tail_type": "Place", "sentence": f"{person} was born in {town}."}
+        studied = {"relation": "P69", "tail": f"{town} Lyceum", "tail_type": "Organization"}
+        records += [own | born, own | studied | {"sentence": f"{person} studied at {town} Lyceum."}]
         if number >= 3:
             status = "negated" if number == 3 else "asserted"
             records.append(own | {"relation": "P27", "tail": country, "tail_type": "Place", "status": status})

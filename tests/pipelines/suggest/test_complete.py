@@ -6,15 +6,16 @@ import pytest
 
 from factmill.conf.errors import UsageError
 from factmill.jobs import complete as job
-from factmill.models.completion import training
+from factmill.models.completion import embedding, training
 from factmill.pipelines.store import open_version
 from factmill.pipelines.suggest.complete import complete
+from factmill.pipelines.suggest.hints import find_hints
 from factmill.pipelines.suggest.numbering import number_graph
 
 
 @pytest.fixture(autouse=True)
 def few_epochs(monkeypatch):
-    monkeypatch.setattr(training, "_EPOCHS", 16)
+    monkeypatch.setattr(embedding, "_EPOCHS", 16)
 
 
 def test_the_missing_facts_are_suggested_and_kept_apart(kb, contents, tmp_path):
@@ -28,9 +29,33 @@ def test_the_missing_facts_are_suggested_and_kept_apart(kb, contents, tmp_path):
     assert contents(kb) == before
     assert list(map(json.loads, (kb / "suggestions" / "1.jsonl").read_text().splitlines())) == done.suggestions
     triples = list(pyoxigraph.parse(path=tmp_path / "likely.ttl"))
-    assert len(triples) == 5 * len(found)
+    assert len(triples) == sum(5 + len(each["because"]) for each in done.suggestions)
     assert all(isinstance(triple.subject, pyoxigraph.BlankNode) for triple in triples)
     assert f"urn:factmill:entity/{done.suggestions[0]['head_id']}" in {triple.object.value for triple in triples}
+
+
+@pytest.mark.parametrize("model", ["paths", "transe"])
+def test_a_suggestion_gives_its_chains_with_their_sentences(kb, model):
+    found = {(each["head"], each["tail"]): each for each in complete(None, kb, model=model, text=False).suggestions}
+    first, second, third = found["Ada Quill", "Estonia"]["because"][0]
+    assert (first["head"], first["tail"]) == ("Ada Quill", second["tail"])
+    assert first["sentence"] in ("Ada Quill was born in Tartu.", "Ada Quill studied at Tartu Lyceum.")
+    assert (third["head"], third["relation"], third["tail"]) == (second["head"], "P27", "Estonia")
+    assert (third["relation_label"], third["sentence"]) == ("country of citizenship", None)
+
+
+def test_sentences_and_names_become_edges(kb):
+    graph = number_graph(version := open_version(None, kb))
+    hints = find_hints(version, graph)
+    names = [*(entity["name"] for entity in graph.entities), *graph.subjects, *hints.words]
+    found = {(names[a], hints.labels[kind - len(graph.relations)], names[b]) for a, kind, b in hints.edges.tolist()}
+    assert {edge[1:] for edge in found if edge[0] == "Ada Quill"} == {
+        ('"… was born in …"', "Tartu"),
+        ('"… studied at …"', "Tartu Lyceum"),
+        ("has a name with", "ada"),
+        ("has a name that ends in", "quill"),
+    }
+    assert complete(None, kb, model="paths").text_edges == len(found)
 
 
 def test_the_command_says_how_far_to_believe_it_and_replaces_its_own_file(kb, tmp_path, capsys):

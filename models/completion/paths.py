@@ -1,0 +1,186 @@
+"""Path ranking (Lao and Cohen 2010): for each relation, a linear model of where chains of other relations lead."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from .facts import Graph
+from .walks import Chain, Sampler, Walker, pair_keys
+
+#: Chains are sought from so many facts of a relation, by so many walks from each. The commonest are kept.
+_SOUGHT, _WALKS, _CHAINS = 400, 100, 80
+#: Weights are learnt on facts that are hidden from the walks: this share at a time, and so many in all.
+_HIDDEN, _LEARNT = 0.15, 1_200
+#: A hidden tail is set against entities that the chains reach, other tails of the relation, and any at all.
+_REACHED, _USUAL, _ANY = 64, 24, 24
+#: A chain's chance counts by its logarithm, from about each of these up.
+_SCALES = np.array([1e-3, 3e-2], np.float32)
+_STIFFNESS = 1.0
+_DENSE_CELLS = 1 << 22
+#: The weights of `_standing` where there is nothing to learn them from: the commonest answer.
+_USUAL_STANDING = (1.0, 1.0, 0.0)
+
+
+#: The edges of a walk from a head to a tail, each the way round that the graph has it.
+Reason = list[tuple[int, int, int]]
+
+
+class _Model(NamedTuple):
+    chains: Sequence[Chain] = ()
+    #: Chains × `_SCALES`.
+    weights: np.ndarray = np.zeros((0, len(_SCALES)), np.float32)
+    standing: np.ndarray = np.array(_USUAL_STANDING, np.float32)
+
+
+class Paths:
+    """A `Ranker`. A relation that it has not learnt gets its commonest answers."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._random = graph, np.random.default_rng(0)
+        self._models: dict[int, _Model] = {}
+        self._sampler = Sampler(graph.edges.numpy(), self._random)
+        self.walk_on(graph.edges)
+
+    def walk_on(self, edges: Tensor) -> None:
+        """Keep what was learnt, and answer from these edges."""
+        self._walker = Walker(edges.numpy(), self._graph.nodes, self._random)
+        self._degrees = np.bincount(edges[:, 0], minlength=self._graph.nodes)
+
+    def learn(self, relations: int, deadline: float) -> bool:
+        """Learn the first so many relations both ways, the commonest first. Return whether there was time for all."""
+        for relation in sorted(range(relations), key=lambda each: -len(self._walker.edges(each))):
+            if time.monotonic() > deadline:
+                return False
+            self._learn(relation)
+            self._learn(self._graph.turned(relation))
+        return True
+
+    def _learn(self, relation: int) -> None:
+        facts = self._random.permutation(self._walker.edges(relation))
+        seen = self._sampler.chains(facts[:_SOUGHT], _WALKS)
+        # A fact's own edge predicts nothing, and nor does the sentence that it was read from.
+        for own in {relation, *self._graph.hint_relations}:
+            del seen[own,]
+        if not (chains := sorted(chain for chain, count in seen.most_common(_CHAINS) if count > 1)):
+            return
+        known = pair_keys(facts[:, 0], facts[:, 2])
+        parts = np.array_split(facts[:_LEARNT], math.ceil(min(len(facts), _LEARNT) / math.ceil(_HIDDEN * len(facts))))
+        lessons = [self._lesson(part, chains, known) for part in parts]
+        standing, weights = np.split(_fit(*map(np.concatenate, zip(*lessons, strict=True))), [len(_USUAL_STANDING)])
+        self._models[relation] = _Model(chains, weights.reshape(len(chains), -1), standing)
+
+    def __call__(self, questions: Tensor) -> Tensor:
+        scores = np.empty((len(questions), self._graph.nodes), np.float32)
+        for relation, rows, model, walker in self._by_relation(questions.numpy()):
+            heads, head = np.unique(questions.numpy()[rows, 0], return_inverse=True)
+            own = np.tile(self._standing(walker.edges(relation)) @ model.standing, (len(heads), 1))
+            for chances, weights in zip(walker.reach(heads, model.chains), model.weights, strict=True):
+                reached = chances.tocoo()
+                own[reached.row, reached.col] += weights @ _strengths(reached.data)
+            scores[rows] = own[head]
+        return torch.from_numpy(scores[:, : self._graph.entities])
+
+    def reasons(self, suggested: Sequence[tuple[int, int, int]], most: int) -> list[list[Reason]]:
+        """Return for each fact a walk along each of the chains that speak most for it."""
+        facts = np.array(suggested, int).reshape(-1, 3)
+        found: list[list[Reason]] = [[] for _ in facts]
+        for _, rows, model, walker in self._by_relation(facts):
+            heads, _, tails = facts[rows].T
+            chances = [_at(each, np.arange(len(rows)), tails) for each in walker.reach(heads, model.chains)]
+            gains = np.einsum("scf,cs->fc", _strengths(np.reshape(chances, (-1, len(rows)))), model.weights)
+            for row, head, tail, gain in zip(rows, heads.tolist(), tails.tolist(), gains, strict=True):
+                best = [model.chains[number] for number in np.argsort(-gain) if gain[number] > 0]
+                walked = (self._steps(chain, walk) for chain in best if (walk := walker.best_walk(head, chain, tail)))
+                found[row] = list(islice(walked, most))
+        return found
+
+    def _steps(self, chain: Chain, walk: list[int]) -> Reason:
+        return [
+            (first, relation, second)
+            if relation < self._graph.relations
+            else (second, self._graph.turned(relation), first)
+            for relation, (first, second) in zip(chain, pairwise(walk), strict=True)
+        ]
+
+    def _by_relation(self, questions: np.ndarray) -> Iterator[tuple[int, np.ndarray, _Model, Walker]]:
+        """Each relation gets a walker of its own, so that its matrices do not stay in memory."""
+        for relation in np.unique(questions[:, 1]).tolist():
+            rows = np.flatnonzero(questions[:, 1] == relation)
+            yield relation, rows, self._models.get(relation, _Model()), self._walker.without({})
+
+    def _standing(self, facts: np.ndarray) -> np.ndarray:
+        """Return what speaks for each entity whatever the head: how often it is the relation's tail, and its edges."""
+        counts = np.bincount(facts[:, 2], minlength=self._graph.nodes)
+        return np.column_stack([np.log1p(counts), counts > 0, np.log1p(self._degrees)]).astype(np.float32)
+
+    def _hiding(self, facts: np.ndarray) -> Walker:
+        """Return a walker that knows neither these facts of one relation, nor any hint between their ends."""
+        relation, onward, back = int(facts[0, 1]), pair_keys(*facts.T[::2]), pair_keys(*facts.T[::-2])
+        hints = dict.fromkeys(self._graph.hint_relations, np.append(onward, back))
+        return self._walker.without(hints | {relation: onward, self._graph.turned(relation): back})
+
+    def _lesson(self, facts: np.ndarray, chains: Sequence[Chain], known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return facts × candidates × features, with the true tail first, and the log weight of each candidate."""
+        walker = self._hiding(facts)
+        heads, head = np.unique(facts[:, 0], return_inverse=True)
+        reach, others = list(walker.reach(heads, chains)), walker.edges(facts[0, 1])
+        rivals, expected = self._rivals(sum(reach[1:], reach[0])[head], others[:, 2])
+        is_wrong = ~np.isin(pair_keys(facts[:, :1], rivals), known) & (rivals < self._graph.entities)
+        weights = np.column_stack([np.zeros(len(facts)), np.where(is_wrong, -np.log(expected), -1e4)])
+        candidates = np.column_stack([facts[:, 2], rivals])
+        rows = head.repeat(candidates.shape[1])
+        chances = np.stack([_at(each, rows, candidates.ravel()) for each in reach], -1)
+        strengths = np.moveaxis(_strengths(chances), 0, -1).reshape(*candidates.shape, -1)
+        return np.concatenate([self._standing(others)[candidates], strengths], -1), weights.astype(np.float32)
+
+    def _rivals(self, reached: sparse.csr_array, tails: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Draw entities for each row. Return them, and how often each was expected to be drawn."""
+        count, entities = reached.shape[0], self._graph.entities
+        # Every row reaches entity 0 a little, so that there is something to draw.
+        reached = reached + sparse.csr_array(([1e-3] * count, (range(count), [0] * count)), reached.shape)
+        totals = np.append(0, reached.data.cumsum())
+        before, after = totals[reached.indptr[:-1], None], totals[reached.indptr[1:], None]
+        places = totals.searchsorted(self._random.uniform(before, after, (count, _REACHED)), "right") - 1
+        usual, any_at_all = (
+            self._random.choice(tails, (count, _USUAL)),
+            self._random.integers(entities, size=(count, _ANY)),
+        )
+        rivals = np.column_stack([reached.indices[places], usual, any_at_all])
+        by_chains = _at(reached, np.arange(count).repeat(rivals.shape[1]), rivals.ravel()).reshape(rivals.shape)
+        as_tail = np.bincount(tails, minlength=self._graph.nodes)[rivals] / len(tails)
+        return rivals, _REACHED * by_chains / (after - before) + _USUAL * as_tail + _ANY / entities
+
+
+def _at(chances: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """SciPy searches a row from end to end for each cell, so a small matrix is better spread out."""
+    return (chances.toarray() if math.prod(chances.shape) <= _DENSE_CELLS else chances)[rows, columns]
+
+
+def _strengths(chances: np.ndarray) -> np.ndarray:
+    """Return `_SCALES` × the shape of `chances`."""
+    return np.log1p(np.multiply.outer(1 / _SCALES, chances))
+
+
+def _fit(features: np.ndarray, log_weights: np.ndarray) -> np.ndarray:
+    """Return the weights that make each row's first candidate the likeliest."""
+    inputs, offsets = torch.from_numpy(features), torch.from_numpy(log_weights)
+    start = torch.zeros(features.shape[-1])
+    start[: len(_USUAL_STANDING)] = torch.tensor(_USUAL_STANDING)
+    weights = start.clone().requires_grad_()
+    optimizer = torch.optim.LBFGS([weights], max_iter=60, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        total = _STIFFNESS * (weights - start).square().sum() - (inputs @ weights + offsets).log_softmax(1)[:, 0].sum()
+        total.backward()
+        return total
+
+    optimizer.step(loss)
+    return weights.detach().numpy()
