@@ -43,6 +43,8 @@ class Passage(NamedTuple):
     text: str
     entities: dict[int, Entity]
     facts: tuple[Fact, ...]
+    #: The name of its file of labels, if it has one.
+    file: str = ""
 
 
 def written_passages() -> Iterator[Passage]:
@@ -50,16 +52,16 @@ def written_passages() -> Iterator[Passage]:
     for path, _, lines in _blocks("written"):
         text = "\n\n".join(line[2:] for line in lines if line.startswith("> "))
         labels = [line for line in lines if not line.startswith("> ")]
-        yield parse_labels(path.stem.partition("-")[0], text, labels, str)
+        yield parse_labels(path.stem.partition("-")[0], text, labels, str)._replace(file=path.stem)
 
 
 def corpus_passages(documents: Mapping[str, CorpusDocument]) -> Iterator[Passage]:
     """Yield the labelled passages of these documents, which are given by their keys."""
-    for _, heading, lines in _blocks("corpora"):
+    for path, heading, lines in _blocks("corpora"):
         key, start, end = heading.split()
         if document := documents.get(key):
             text = f"{document.title}\n\n{document.text[int(start) : int(end)]}".lstrip()
-            yield parse_labels(document.corpus, text, lines, partial(_spelling_at, text))
+            yield parse_labels(document.corpus, text, lines, partial(_spelling_at, text))._replace(file=path.stem)
 
 
 def parse_labels(source: str, text: str, lines: list[str], spelling: Callable[[str], str]) -> Passage:

@@ -125,7 +125,7 @@ def test_the_recipe_runs_from_labels_to_a_calibrated_folder(tmp_path, monkeypatc
     monkeypatch.setattr(steps, "labelled_passages", lambda _: few)
     monkeypatch.setattr(steps, "is_for_tuning", few[0].__eq__)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    folder = steps.rebuild(tmp_path, find_model(), tmp_path / "model", Schedule(2, 256, 1e-4, checks=1))
+    folder = steps.rebuild(tmp_path, find_model(), tmp_path / "model", [Schedule(2, 256, 1e-4, checks=1)] * 2)
     assert (folder.schema, folder.id != find_model().id) == (stated_schema(), True)
     assert not folder.manifest["calibration"]["guesses"]
     assert not (tmp_path / "model" / ".recipe").exists()
