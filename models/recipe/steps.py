@@ -38,7 +38,7 @@ log = logging.getLogger("factmill")
 #: Each round goes on from the one before, with a new optimiser.
 ROUNDS = (
     Schedule(steps=8000, batch_tokens=1536, learning_rate=3e-4, checks=40),
-    Schedule(steps=5000, batch_tokens=1536, learning_rate=2e-4, checks=40, seed=100_000),
+    Schedule(steps=6000, batch_tokens=1536, learning_rate=2e-4, checks=40, seed=100_000),
 )
 HABITS = Habits(least_mention=0.25, sentences_by_names=True, checks_pronouns=True, skips_nameless=True)
 #: How often each set is read, relative to Wikipedia's passages.
