@@ -33,13 +33,16 @@ def read_uses(version: Version, entities: dict[str, dict]) -> Uses:
     return uses
 
 
-def merges(uses: Uses) -> Iterator[tuple[Use, Use]]:
-    """Yield each name that stands in a document without its entity's usual one."""
+def merges(uses: Uses, across: bool) -> Iterator[tuple[Use, Use]]:
+    """Yield each name beside its entity's usual one; if `across`, only where it stands in a document without that."""
     for _, names in sorted(uses.items()):
         usual = max(names, key=lambda name: (len(names[name]), name))
         for name, sentences in sorted(names.items()):
-            if elsewhere := sorted(sentences.keys() - names[usual].keys()):
-                yield (name, name, sentences[elsewhere[0]]), (usual, usual, names[usual][min(names[usual])])
+            elsewhere = sorted(sentences.keys() - names[usual].keys())
+            if elsewhere or (not across and name != usual):
+                document = min(elsewhere or sentences)
+                beside = names[usual].get(document) or names[usual][min(names[usual])]
+                yield (name, name, sentences[document]), (usual, usual, beside)
 
 
 def splits(uses: Uses, entities: dict[str, dict]) -> Iterator[tuple[Use, Use]]:
@@ -55,6 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kb", required=True)
     parser.add_argument("--splits", action="store_true")
+    parser.add_argument("--across", action="store_true", help="only merges across documents")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
@@ -63,7 +67,7 @@ def main() -> None:
     things = version.dataset("entities").to_table(filter=~pc.field("type").isin(ATTRIBUTE_TYPES)).to_pylist()
     entities = {each["id"]: each for each in things if each["label"] or plain_key(each["name"]) not in countries()[0]}
     uses = read_uses(version, entities)
-    pairs = list(splits(uses, entities) if args.splits else merges(uses))
+    pairs = list(splits(uses, entities) if args.splits else merges(uses, args.across))
     print(f"{len(pairs):,} in all")
     for number, pair in enumerate(random.sample(pairs, min(args.count, len(pairs))), 1):
         for label, name, sentence in pair:

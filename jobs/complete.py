@@ -22,7 +22,7 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("--to", metavar="FILE", help="also write the suggestions to this .jsonl or .ttl file")
     parser.add_argument("--top", type=int, default=1000, metavar="N", help="the most suggestions (default: 1000)")
     parser.add_argument("--minutes", type=float, default=10, metavar="X", help="the longest training (default: 10)")
-    parser.add_argument("--no-text", dest="text", action="store_false", help="learn from no sentence and no name")
+    parser.add_argument("--text", action="store_true", help="also learn from the sentences and the names")
     arguments = parser.parse_args(argv)
     options = {name: getattr(arguments, name) for name in ("model", "to", "top", "minutes", "text")}
     done = complete(spark_for(arguments.kb), arguments.kb, progress=Progress(sys.stderr), **options)

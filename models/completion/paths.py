@@ -16,14 +16,17 @@ from .walks import Chain, Sampler, Walker, pair_keys
 
 #: Chains are sought from so many facts of a relation, by so many walks from each. The commonest are kept.
 _SOUGHT, _WALKS, _CHAINS = 400, 100, 80
-#: Weights are learnt on facts that are hidden from the walks: this share at a time, and so many in all.
-_HIDDEN, _LEARNT = 0.15, 1_200
-#: A hidden tail is set against entities that the chains reach, other tails of the relation, and any at all.
-_REACHED, _USUAL, _ANY = 64, 24, 24
+#: Weights are learnt on facts that are hidden from the walks, a part at a time: at most so many facts and parts.
+_LEARNT, _PARTS = 1_200, 8
+#: The less is hidden at once, the more the rest is like the whole. A small relation must spare more, up to so many.
+_HIDDEN, _SMALL_PART = 0.05, 60
+#: A hidden tail is set against one entity that each chain reaches, so many other tails, and so many of any kind.
+_USUAL, _ANY = 24, 8
 #: A chain's chance counts by its logarithm, from about each of these up.
 _SCALES = np.array([1e-3, 3e-2], np.float32)
 _STIFFNESS = 1.0
-_DENSE_CELLS = 1 << 22
+#: The share of its cells from which a matrix counts as full.
+_FULL = 0.02
 #: The weights of `_standing` where there is nothing to learn them from: the commonest answer.
 _USUAL_STANDING = (1.0, 1.0, 0.0)
 
@@ -71,8 +74,7 @@ class Paths:
         if not (chains := sorted(chain for chain, count in seen.most_common(_CHAINS) if count > 1)):
             return
         known = pair_keys(facts[:, 0], facts[:, 2])
-        parts = np.array_split(facts[:_LEARNT], math.ceil(min(len(facts), _LEARNT) / math.ceil(_HIDDEN * len(facts))))
-        lessons = [self._lesson(part, chains, known) for part in parts]
+        lessons = [self._lesson(part, chains, known) for part in _parts(facts)]
         standing, weights = np.split(_fit(*map(np.concatenate, zip(*lessons, strict=True))), [len(_USUAL_STANDING)])
         self._models[relation] = _Model(chains, weights.reshape(len(chains), -1), standing)
 
@@ -131,36 +133,48 @@ class Paths:
         walker = self._hiding(facts)
         heads, head = np.unique(facts[:, 0], return_inverse=True)
         reach, others = list(walker.reach(heads, chains)), walker.edges(facts[0, 1])
-        rivals, expected = self._rivals(sum(reach[1:], reach[0])[head], others[:, 2])
-        is_wrong = ~np.isin(pair_keys(facts[:, :1], rivals), known) & (rivals < self._graph.entities)
-        weights = np.column_stack([np.zeros(len(facts)), np.where(is_wrong, -np.log(expected), -1e4)])
-        candidates = np.column_stack([facts[:, 2], rivals])
-        rows = head.repeat(candidates.shape[1])
-        chances = np.stack([_at(each, rows, candidates.ravel()) for each in reach], -1)
-        strengths = np.moveaxis(_strengths(chances), 0, -1).reshape(*candidates.shape, -1)
-        return np.concatenate([self._standing(others)[candidates], strengths], -1), weights.astype(np.float32)
-
-    def _rivals(self, reached: sparse.csr_array, tails: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Draw entities for each row. Return them, and how often each was expected to be drawn."""
-        count, entities = reached.shape[0], self._graph.entities
-        # Every row reaches entity 0 a little, so that there is something to draw.
-        reached = reached + sparse.csr_array(([1e-3] * count, (range(count), [0] * count)), reached.shape)
-        totals = np.append(0, reached.data.cumsum())
-        before, after = totals[reached.indptr[:-1], None], totals[reached.indptr[1:], None]
-        places = totals.searchsorted(self._random.uniform(before, after, (count, _REACHED)), "right") - 1
-        usual, any_at_all = (
-            self._random.choice(tails, (count, _USUAL)),
-            self._random.integers(entities, size=(count, _ANY)),
+        candidates = np.column_stack(
+            [facts[:, 2], *(self._draw(each, head) for each in reach), self._rivals(others, head)]
         )
-        rivals = np.column_stack([reached.indices[places], usual, any_at_all])
-        by_chains = _at(reached, np.arange(count).repeat(rivals.shape[1]), rivals.ravel()).reshape(rivals.shape)
-        as_tail = np.bincount(tails, minlength=self._graph.nodes)[rivals] / len(tails)
-        return rivals, _REACHED * by_chains / (after - before) + _USUAL * as_tail + _ANY / entities
+        rows = head.repeat(candidates.shape[1])
+        chances = np.stack([_at(each, rows, candidates.ravel()) for each in reach], -1).reshape(*candidates.shape, -1)
+
+        # A wrong candidate stands for the more entities, the less often it was expected to be drawn.
+        totals = np.column_stack([each.sum(1) for each in reach])[head, None]
+        by_chains = np.where(totals > 0, chances / (totals + 1e-30), 1 / self._graph.entities).sum(-1)
+        as_tail = np.bincount(others[:, 2], minlength=self._graph.nodes)[candidates] / len(others)
+        expected = by_chains + _USUAL * as_tail + _ANY / self._graph.entities
+        is_wrong = ~np.isin(pair_keys(facts[:, :1], candidates), known) & (candidates < self._graph.entities)
+        log_weights = np.where(is_wrong, -np.log(expected), -1e4).astype(np.float32)
+        log_weights[:, 0] = 0
+
+        strengths = np.moveaxis(_strengths(chances), 0, -1).reshape(*candidates.shape, -1)
+        return np.concatenate([self._standing(others)[candidates], strengths], -1), log_weights
+
+    def _draw(self, chances: sparse.csr_array, rows: np.ndarray) -> np.ndarray:
+        """Draw an entity for each of these rows by its chances, or any if it has none."""
+        totals = np.append(0, chances.data.cumsum(dtype=float))
+        before, after = totals[chances.indptr[rows]], totals[chances.indptr[rows + 1]]
+        drawn, has_any = self._random.integers(self._graph.entities, size=len(rows)), after > before
+        places = totals.searchsorted(self._random.uniform(before, after)[has_any], "right") - 1
+        drawn[has_any] = chances.indices[places]
+        return drawn
+
+    def _rivals(self, facts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Draw for each row some tails of these facts, and some entities of any kind."""
+        usual = self._random.choice(facts[:, 2], (len(rows), _USUAL))
+        return np.column_stack([usual, self._random.integers(self._graph.entities, size=(len(rows), _ANY))])
+
+
+def _parts(facts: np.ndarray) -> list[np.ndarray]:
+    least = min(len(facts) / _PARTS, _SMALL_PART)
+    size, learnt = math.ceil(max(_HIDDEN * len(facts), least)), facts[:_LEARNT]
+    return [learnt[start : start + size] for start in range(0, len(learnt), size)][:_PARTS]
 
 
 def _at(chances: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """SciPy searches a row from end to end for each cell, so a small matrix is better spread out."""
-    return (chances.toarray() if math.prod(chances.shape) <= _DENSE_CELLS else chances)[rows, columns]
+    """SciPy searches a row from end to end for each cell, so a full matrix is better spread out."""
+    return (chances.toarray() if chances.nnz >= _FULL * math.prod(chances.shape) else chances)[rows, columns]
 
 
 def _strengths(chances: np.ndarray) -> np.ndarray:

@@ -54,7 +54,7 @@ def complete(
     model: str = MODELS[0],
     top: int = 1000,
     minutes: float = 10,
-    text: bool = True,
+    text: bool = False,
     to: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Completion:

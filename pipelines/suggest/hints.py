@@ -1,29 +1,29 @@
 """Further edges from text, as in a universal schema: the sentences that join entities, and their names' words."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from factmill.conf.schema import LITERAL_TYPES
 from factmill.models.extractors.bag.matching import FUNCTION_WORDS
-from factmill.models.records import Span
 
 from ..explore.quotes import place_of
+from ..graph.labels import relation_label
 from ..store import Version
 from ..store.queries import read_best
+from ..tables import FACT_KEY
 from .numbering import MOST_FACTS, Numbered
 
 #: The words between two mentions are a relation if they are so few, and join so many pairs. The commonest are kept.
 _LONGEST_PHRASE, _LEAST_PAIRS, _MOST_PHRASES = 5, 5, 200
-#: A sentence with more entities than this is a list, and a word in more names says little of any.
-_MOST_IN_SENTENCE, _MOST_BEARERS = 12, 200
-#: The relations that are no phrase.
-NEAR, LAST_WORD, OTHER_WORD = "is named near", "has a name that ends in", "has a name with"
+#: A word in more names than this says little of any.
+_MOST_BEARERS = 200
+_LAST_WORD, _OTHER_WORD = "has a name that ends in", "has a name with"
 _WORD, _TOKEN = re.compile(r"[^\W\d]{3,}"), re.compile(r"\w+|\S")
 _QUOTED = ("sentence", "sentence_spans", "head_span", "tail_span", "head_mention", "tail_mention")
 
@@ -45,14 +45,7 @@ def no_hints() -> Hints:
 
 
 def find_hints(version: Version, graph: Numbered) -> Hints:
-    joined = dict(pair for sentence in sorted(_sentences(version, graph).items()) for pair in _pairs(*sentence))
-    phrases = Counter(phrase for _, phrase, _ in joined).most_common(_MOST_PHRASES)
-    kept = {phrase for phrase, pairs in phrases if pairs >= _LEAST_PAIRS}
-    sentences = {(a, phrase if phrase in kept else NEAR, b): text for (a, phrase, b), text in joined.items()}
-    for head, _, tail in graph.facts.tolist():  # Of a fact's own ends, that they stand near each other says nothing.
-        sentences.pop((head, NEAR, tail), None)
-        sentences.pop((tail, NEAR, head), None)
-
+    sentences = _from_sentences(version, graph)
     named = list(_name_words(graph))
     bearers = Counter(word for *_, word in named)
     words = sorted(word for word, count in bearers.items() if 1 < count <= _MOST_BEARERS)
@@ -65,34 +58,42 @@ def find_hints(version: Version, graph: Numbered) -> Hints:
     return Hints(edges.view(-1, 3), labels, words, sentences)
 
 
-def _sentences(version: Version, graph: Numbered) -> dict[str, dict[int, Span]]:
-    """Return where the graph's entities stand in each sentence that asserts anything, however unsurely."""
+def _from_sentences(version: Version, graph: Numbered) -> dict[Hint, str]:
+    """Join the two ends of each record by the words between them, and by "perhaps" if the record made no fact.
+
+    Other entities of the sentence are not joined: a model would learn that whatever stands together is a fact.
+    """
     numbers = {entity["id"]: number for number, entity in enumerate(graph.entities)}
-    asserted = {"status": ["asserted"]}
-    rows = read_best(version, "support", ["head_id", "tail_id"], asserted, _QUOTED, lambda found: found[:MOST_FACTS])
-    sentences: dict[str, dict[int, Span]] = defaultdict(dict)
-    for record in (record for batch in rows.to_batches(10_000) for record in batch.to_pylist()):
-        for end in ("head", "tail"):
-            if (entity := numbers.get(record[f"{end}_id"])) is not None:
-                span = place_of(record, end, graph.entities[entity]["aliases"])
-                if span[1]:
-                    places = sentences[record["sentence"]]
-                    places[entity] = min(span, places.get(entity, span))
-    return sentences
+    facts = {(head, graph.relations[kind], tail) for head, kind, tail in graph.facts.tolist()}
+    found: list[tuple[Hint, str]] = []
+    for record in _records(version):
+        head, tail = numbers.get(record["head_id"]), numbers.get(record["tail_id"])
+        if head is None or tail is None or not (text := record["sentence"]):
+            continue
+        if (head, record["relation"], tail) not in facts:
+            found.append(((head, f"perhaps {relation_label(version.schema, record['relation'])}", tail), text))
+        ends = {"head": head, "tail": tail}
+        places = sorted(
+            (place_of(record, end, graph.entities[entity]["aliases"]), entity) for end, entity in ends.items()
+        )
+        ((_, start), first), ((stop, _), second) = places
+        if start and len(between := _TOKEN.findall(text[start:stop].lower())) <= _LONGEST_PHRASE:
+            found.append(((first, f'"{" ".join(["…", *between, "…"])}"', second), text))
+    sentences = dict(sorted(found))
+    commonest = Counter(label for _, label, _ in sentences).most_common(_MOST_PHRASES)
+    kept = {label for label, pairs in commonest if pairs >= _LEAST_PAIRS}
+    return {hint: text for hint, text in sentences.items() if hint[1] in kept}
 
 
-def _pairs(text: str, places: dict[int, Span]) -> Iterator[tuple[Hint, str]]:
-    """Yield each two entities of a sentence in their order, with the words between them if those are few."""
-    if len(places) <= _MOST_IN_SENTENCE:
-        for first, second in combinations(sorted(places, key=lambda entity: (places[entity], entity)), 2):
-            between = _TOKEN.findall(text[places[first][1] : places[second][0]].lower())
-            phrase = f'"… {" ".join([*between, "…"])}"' if len(between) <= _LONGEST_PHRASE else NEAR
-            yield (first, phrase, second), text
+def _records(version: Version) -> Iterator[dict[str, Any]]:
+    """Yield the asserted records, however unsure."""
+    rows = read_best(version, "support", FACT_KEY, {"status": ["asserted"]}, _QUOTED, lambda found: found[:MOST_FACTS])
+    return (record for batch in rows.to_batches(10_000) for record in batch.to_pylist())
 
 
 def _name_words(graph: Numbered) -> Iterator[tuple[int, str, str]]:
     for number, entity in enumerate(graph.entities):
         if entity["type"] not in LITERAL_TYPES:
             words = [word for word in _WORD.findall(entity["name"].lower()) if word not in FUNCTION_WORDS]
-            labels = dict.fromkeys(words, OTHER_WORD) | dict.fromkeys(words[-1:], LAST_WORD)
+            labels = dict.fromkeys(words, _OTHER_WORD) | dict.fromkeys(words[-1:], _LAST_WORD)
             yield from ((number, label, word) for word, label in labels.items())

@@ -36,7 +36,7 @@ def test_the_missing_facts_are_suggested_and_kept_apart(kb, contents, tmp_path):
 
 @pytest.mark.parametrize("model", ["paths", "transe"])
 def test_a_suggestion_gives_its_chains_with_their_sentences(kb, model):
-    found = {(each["head"], each["tail"]): each for each in complete(None, kb, model=model, text=False).suggestions}
+    found = {(each["head"], each["tail"]): each for each in complete(None, kb, model=model).suggestions}
     first, second, third = found["Ada Quill", "Estonia"]["because"][0]
     assert (first["head"], first["tail"]) == ("Ada Quill", second["tail"])
     assert first["sentence"] in ("Ada Quill was born in Tartu.", "Ada Quill studied at Tartu Lyceum.")
@@ -55,7 +55,7 @@ def test_sentences_and_names_become_edges(kb):
         ("has a name with", "ada"),
         ("has a name that ends in", "quill"),
     }
-    assert complete(None, kb, model="paths").text_edges == len(found)
+    assert complete(None, kb, model="paths", text=True).text_edges == len(found)
 
 
 def test_the_command_says_how_far_to_believe_it_and_replaces_its_own_file(kb, tmp_path, capsys):
