@@ -9,7 +9,7 @@ demo: .venv/ready
 	@$(BIN)/python examples/top_facts.py kb
 
 test: .venv/ready
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 # mypy and import-linter cannot follow pyproject.toml's package-dir, so they are given links with the installed names.
 lint: .venv/ready

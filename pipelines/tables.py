@@ -46,7 +46,7 @@ CORPUS = (
 )
 
 #: What the input files held, without their text. Each also has a row whose `outcome` is "file", with its stamp as
-#: `hash`. `load` gives a row for each document in each file, and a "column" row with each field as `text_column`.
+#: `hash`. `load` gives rows for each document in each file, and a "column" row with each field as `text_column`.
 CATALOGUE = f"{without(CORPUS, ['text'])}, hash string"
 
 #: What `load` found: each record with its document's title, date and URL. `new_fields` names those of the record's

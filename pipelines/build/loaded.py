@@ -17,15 +17,20 @@ _ABOUT = ("title", "date", "url")
 
 
 def to_parts(records: DataFrame) -> DataFrame:
-    """Return `tables.CATALOGUE` of `tables.LOADED`. A document's `hash` is two sums over its records in one file."""
+    """Return `tables.CATALOGUE` of `tables.LOADED`. A part's `hash` is two sums over its records.
+
+    A part is the records of one document in one file that agree on its title, date and URL. To take the least of each
+    text here would make Spark sort every record.
+    """
     # A hash passes over nulls. So each field of format 1 stands behind a null mark, and a record without qualifiers
     # has the hash that format 1 gave it.
     marked = [f"{name} is null, {name}" for name in _FIELDS if name != "qualifiers"]
     hashes = [F.expr(f"xxhash64({seed}, {', '.join(marked)}, qualifiers)") for seed in (1, 2)]
     parts = (
         records.where("outcome = 'document'")
-        .groupBy("source", "id", "outcome", "file")
-        .agg(_sums(hashes).alias("hash"), *(F.min(name).alias(name) for name in _ABOUT))
+        .withColumns({f"hash{number}": own for number, own in enumerate(hashes)})
+        .groupBy("source", "id", "outcome", "file", *_ABOUT)
+        .agg(F.concat_ws(":", *(_long_sum(F.col(f"hash{number}")) for number in range(2))).alias("hash"))
     )
     fields = records.selectExpr("source", "file", "'column' outcome", "explode(new_fields) text_column")
     rows = parts.unionByName(refused(records), allowMissingColumns=True).unionByName(fields, allowMissingColumns=True)
@@ -34,7 +39,8 @@ def to_parts(records: DataFrame) -> DataFrame:
 
 def to_documents(parts: DataFrame) -> DataFrame:
     """Return `tables.CORPUS` with a `hash`, with one row for all the parts of a document."""
-    sums = _sums([F.split("hash", ":")[at] for at in range(2)])
+    # No order or grouping of the records changes a sum.
+    sums = F.concat_ws(":", *(F.sum(F.split("hash", ":")[at].cast("decimal(28)")) for at in range(2)))
     documents = (
         parts.where("outcome = 'document'")
         .groupBy("source", "id", "outcome")
@@ -44,9 +50,10 @@ def to_documents(parts: DataFrame) -> DataFrame:
     return rows.withColumn("text", F.lit(None).cast("string")).select(*tables.columns(tables.CORPUS), "hash")
 
 
-def _sums(numbers: list[Column]) -> Column:
-    """No order or grouping of the records changes a sum."""
-    return F.concat_ws(":", *(F.sum(number.cast("decimal(28)")) for number in numbers))
+def _long_sum(number: Column) -> Column:
+    """Add up 64-bit numbers by their halves, which neither overflows nor needs a slow decimal for each."""
+    high, low = F.sum(F.shiftright(number, 32)), F.sum(number.bitwiseAND(0xFFFFFFFF))
+    return high.cast("decimal(19)") * (1 << 32) + low.cast("decimal(19)")
 
 
 def store_records(run: Run, staged: Staged | None, update: Update) -> None:

@@ -39,8 +39,10 @@ class _Defaults(NamedTuple):
 
 
 _ALONE, _CONTINUED = _Defaults(12, 16, 1500, 3e-4), _Defaults(4, 12, 80, 8e-5)
-#: The replayed text per character of the user's.
-_REPLAYED = 1.0
+#: Under a deadline, steps are left out to keep up with it, so more can be planned.
+_TIMED = _Defaults(8, 12, 80, 1.5e-4)
+#: The replayed text per character of the user's, and the most characters that are read for it.
+_REPLAYED, _MOST_REPLAYED = 1.0, 700_000
 _PROBED_REPLAY, _CHARACTERS_PER_TOKEN = 100, 4.5
 #: The chances that an example has its names swapped, and that a short one is joined to another.
 _SWAP, _JOIN = 0.5, 0.2
@@ -93,9 +95,9 @@ def continued(job: Job, start: JointModel) -> JointModel:
     new, akin = [id for id in schema if id not in start.schema], akin_relations(own, theirs)
     model = adapted(start, schema, akin)
     model.verbatim = start.verbatim
-    schedule = _schedule(job, read, model, _CONTINUED)
+    schedule = _schedule(job, read, model, _CONTINUED if job.deadline == math.inf else _TIMED)
     characters = _REPLAYED * schedule.steps * schedule.batch_tokens * _CHARACTERS_PER_TOKEN
-    replay = replayed(start, new, akin, characters) if keeps else []
+    replay = replayed(start, new, akin, min(characters, _MOST_REPLAYED)) if keeps else []
     schedule = replace(schedule, batch_tokens=round(schedule.batch_tokens * (1 + _REPLAYED * keeps)))
     probed = Random(job.seed).sample(read, len(read))
     probe(model, [*replay[:_PROBED_REPLAY], *probed], new)

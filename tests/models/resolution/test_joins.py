@@ -80,6 +80,8 @@ def test_one_entity_across_documents(resolve, type, names):
     ("type", "names"),
     [
         (ORG, ["US Supreme Court", "Supreme Court"]),
+        (ORG, ["US Military Academy", "Military Academy"]),
+        (ORG, ["MAN", "Man"]),
         (PERSON, ["Otto K. Brandis", "Otto M. Brandis", "Otto Brandis"]),
         (PERSON, ["John K. Smith", "John Smith"]),
         ("Work", ["The Harbinger", "Harbinger"]),

@@ -63,6 +63,21 @@ def test_evidence_is_the_sentence_that_attention_weighted(model):
     assert (text[slice(*evidence.tail_span)], nothing) == ("Bath", [])
 
 
+@pytest.mark.parametrize(("encoder", "denoise"), [("path", "selector"), ("tree", "none"), ("gcn", "adversarial")])
+def test_an_encoder_over_the_parse_is_trained_scored_and_run(
+    encoder, denoise, model, name_finder, tmp_path, write_jsonl, capsys
+):
+    data, out = str(write_jsonl(tmp_path / "train.jsonl", bags(0, 220))), str(tmp_path / "model")
+    design = {"parser": name_finder, "encoder": encoder, "denoise": denoise}
+    settings = [f"--set=classifier.{name}={value}" for name, value in design.items()]
+    assert train.main(["--arch", "bag", "--batch-size", "8", "--data", data, "--out", out, *settings]) == 0
+    capsys.readouterr()
+    assert evaluate.main(["--model", out, "--data", data, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["area"] > 0.95
+    [found] = find_model(out).load(1).extract([Document("a", "Eve Oak was born in Bath. Tom Fenn flew over Ely.")], 0.5)
+    assert [(each.head, each.tail) for each in found if each.head_type == "Person"] == [("Eve Oak", "Bath")]
+
+
 def test_a_pair_is_pooled_over_the_documents_that_the_base_holds(spark, model, tmp_path, write_jsonl):
     texts = {"a": "Eve Oak was born in Bath.", "b": "Eve Oak once saw Bath. Ian Marsh was born in Hull."}
 
