@@ -12,7 +12,7 @@ from ..folder import ModelFolder
 from .markup import Passage
 from .mentions import to_example
 
-THRESHOLD = 0.6
+THRESHOLD = 0.65
 
 
 def calibrated(model: JointModel, tuning: Sequence[Passage], out: Path) -> ModelFolder:
