@@ -79,3 +79,14 @@ def test_a_held_out_facts_own_sentence_is_no_hint(families):
     sentences = torch.cat([training, *held_out])[:, [2, 1, 0]] + torch.tensor([0, 2, 0])
     graph = graph_of(training, torch.cat(held_out), sentences)
     assert len(graph.edges) == 4 * len(training)
+
+
+@given(edges)
+@settings(derandomize=True, database=None, deadline=None, max_examples=25)
+def test_any_small_graph_gets_scores_and_only_reasons_that_it_holds(rows):
+    facts, unseen = torch.tensor(rows), torch.tensor([[5, 2, 0]])
+    paths = Paths(graph_of(facts, unseen, facts[:0]))
+    assert paths.learn(3, math.inf)
+    asked = list(product(range(6), range(3), range(6)))
+    assert paths(torch.tensor(asked)).isfinite().all()
+    assert {edge for chains in paths.reasons(asked, 3) for chain in chains for edge in chain} <= set(rows)
