@@ -11,6 +11,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from ..nn.fitting import minimise
 from .facts import Graph
 from .walks import Chain, Sampler, Walker, pair_keys
 
@@ -188,13 +189,9 @@ def _fit(features: np.ndarray, log_weights: np.ndarray) -> np.ndarray:
     start = torch.zeros(features.shape[-1])
     start[: len(_USUAL_STANDING)] = torch.tensor(_USUAL_STANDING)
     weights = start.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([weights], max_iter=60, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
-        optimizer.zero_grad()
-        total = _STIFFNESS * (weights - start).square().sum() - (inputs @ weights + offsets).log_softmax(1)[:, 0].sum()
-        total.backward()
-        return total
+        return _STIFFNESS * (weights - start).square().sum() - (inputs @ weights + offsets).log_softmax(1)[:, 0].sum()
 
-    optimizer.step(loss)
+    minimise(loss, [weights], steps=60)
     return weights.detach().numpy()

@@ -6,6 +6,8 @@ from math import log
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from ..nn.fitting import minimise
+
 #: Added to the logit of a model trained on a user's data, so that even odds meet the default threshold of 0.8.
 LIFT = log(4)
 #: With fewer right or wrong facts than this, a fit would be noise.
@@ -19,14 +21,10 @@ def fit_weights(rows: Sequence[Sequence[float]], prior: Sequence[float]) -> list
         return list(prior)
     table, start = torch.tensor(rows), torch.tensor(prior)
     weights = start.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
-        optimizer.zero_grad()
         total = binary_cross_entropy_with_logits(table[:, :-1] @ weights, table[:, -1], reduction="sum")
-        total = total + (weights - start).square().sum()
-        total.backward()
-        return total
+        return total + (weights - start).square().sum()
 
-    optimizer.step(loss)
+    minimise(loss, [weights], steps=100)
     return [round(weight, 3) for weight in weights.tolist()]

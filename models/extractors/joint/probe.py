@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from factmill.conf.schema import TYPES, own_types
+from factmill.models.nn.fitting import minimise
 from factmill.models.training.examples import Example
 
 from .model import JointModel
@@ -49,16 +50,12 @@ def _fit(layer: nn.Linear, rows: list[int], samples: Iterable[_Samples]) -> None
     vectors, labels, covered = map(torch.cat, zip(*samples, strict=True))
     start = layer.weight.detach()[rows]
     weight, bias = start.clone().requires_grad_(), layer.bias.detach()[rows].requires_grad_()
-    optimizer = torch.optim.LBFGS([weight, bias], max_iter=60, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
-        optimizer.zero_grad()
         total = binary_cross_entropy_with_logits(vectors @ weight.T + bias, labels, covered, reduction="sum")
-        total = total + _STIFFNESS * (weight - start).square().sum()
-        total.backward()
-        return total
+        return total + _STIFFNESS * (weight - start).square().sum()
 
-    optimizer.step(loss)
+    minimise(loss, [weight, bias], steps=60)
     layer.weight.data[rows], layer.bias.data[rows] = weight.detach(), bias.detach()
 
 
